@@ -1,0 +1,100 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Config says how to reach a cluster. Start from [DefaultConfig] or [ConfigFromProperties].
+// Each field has the meaning of the Java client property named beside it.
+type Config struct {
+	// BootstrapServers (bootstrap.servers) are host:port addresses. A prefix such as PLAINTEXT:// is ignored,
+	// and a missing host is localhost.
+	BootstrapServers []string
+	ClientID         string // client.id
+
+	DialTimeout    time.Duration // socket.connection.setup.timeout.ms
+	RequestTimeout time.Duration // request.timeout.ms: one request's wait for its reply
+	APITimeout     time.Duration // default.api.timeout.ms: one call with all its retries
+	MaxIdle        time.Duration // connections.max.idle.ms; 0 keeps idle connections
+	MetadataMaxAge time.Duration // metadata.max.age.ms
+
+	Retries             int           // retries
+	RetryBackoff        time.Duration // retry.backoff.ms
+	RetryBackoffMax     time.Duration // retry.backoff.max.ms
+	ReconnectBackoff    time.Duration // reconnect.backoff.ms
+	ReconnectBackoffMax time.Duration // reconnect.backoff.max.ms
+
+	// SendBuffer and ReceiveBuffer (send.buffer.bytes, receive.buffer.bytes) size the TCP buffers.
+	// At 0 or less, the default, the operating system tunes them.
+	SendBuffer, ReceiveBuffer int
+
+	// Dial, if set, opens the transport in place of plain TCP: (*tls.Dialer).DialContext fits.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// DefaultConfig returns the Java client's defaults for the given cluster.
+func DefaultConfig(bootstrapServers ...string) Config {
+	return Config{
+		BootstrapServers:    bootstrapServers,
+		ClientID:            "kgo",
+		DialTimeout:         10 * time.Second,
+		RequestTimeout:      30 * time.Second,
+		APITimeout:          time.Minute,
+		MaxIdle:             9 * time.Minute,
+		MetadataMaxAge:      5 * time.Minute,
+		Retries:             math.MaxInt32,
+		RetryBackoff:        100 * time.Millisecond,
+		RetryBackoffMax:     time.Second,
+		ReconnectBackoff:    50 * time.Millisecond,
+		ReconnectBackoffMax: time.Second,
+	}
+}
+
+func (c *Config) validate() error {
+	switch {
+	case c.DialTimeout <= 0:
+		return errors.New("socket.connection.setup.timeout.ms must be above 0")
+	case c.RequestTimeout <= 0 || c.RequestTimeout.Milliseconds() > math.MaxInt32:
+		return fmt.Errorf("request.timeout.ms must be between 1 and %d", math.MaxInt32)
+	case c.APITimeout <= 0:
+		return errors.New("default.api.timeout.ms must be above 0")
+	case len(c.ClientID) > math.MaxInt16:
+		return fmt.Errorf("client.id must be at most %d bytes long", math.MaxInt16)
+	}
+	return nil
+}
+
+func parseAddresses(servers []string) ([]string, error) {
+	if len(servers) == 0 {
+		return nil, errors.New("bootstrap.servers is empty: give at least one host:port")
+	}
+	addresses := make([]string, len(servers))
+	for i, server := range servers {
+		if strings.Contains(server, "@") { // Not quoted: what precedes the @ is likely a password.
+			return nil, errors.New("a bootstrap server must be host:port, without a user or password")
+		}
+		address := strings.TrimSpace(server)
+		if _, rest, found := strings.Cut(address, "://"); found {
+			address = rest
+		}
+		host, port, err := net.SplitHostPort(address)
+		if err == nil {
+			_, err = strconv.ParseUint(port, 10, 16)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("bootstrap server %q is not host:port", server)
+		}
+		if host == "" {
+			host = "localhost"
+		}
+		addresses[i] = net.JoinHostPort(host, port)
+	}
+	return addresses, nil
+}

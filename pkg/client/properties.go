@@ -1,0 +1,67 @@
+package client
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kgo-cli/kgo/internal/props"
+)
+
+// maxPropertiesBytes leaves room for inline certificate chains.
+const maxPropertiesBytes = 4 << 20
+
+// Properties are Java client settings, such as "bootstrap.servers".
+type Properties map[string]string
+
+// ReadProperties parses a Java properties file of up to 4 MiB. The text is UTF-8 unless a byte order mark
+// says otherwise.
+func ReadProperties(file io.Reader) (Properties, error) {
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxPropertiesBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxPropertiesBytes {
+		return nil, fmt.Errorf("a properties file may hold at most %d MiB", maxPropertiesBytes>>20)
+	}
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	parsed, err := loader.LoadBytes(text)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Map(), nil
+}
+
+// ConfigFromProperties applies p to the defaults. Keys meant for other programs are ignored. A key that
+// would change how the cluster is reached, and cannot be honoured, is an error that names it.
+func ConfigFromProperties(p Properties) (Config, error) {
+	r := props.NewReader(p)
+	config := DefaultConfig(r.List("bootstrap.servers")...)
+	r.String("client.id", &config.ClientID)
+	r.Millis("socket.connection.setup.timeout.ms", &config.DialTimeout)
+	r.Millis("request.timeout.ms", &config.RequestTimeout)
+	config.APITimeout = max(config.APITimeout, config.RequestTimeout)
+	r.Millis("default.api.timeout.ms", &config.APITimeout)
+	if r.Get("connections.max.idle.ms") == "-1" {
+		config.MaxIdle = 0
+	} else {
+		r.Millis("connections.max.idle.ms", &config.MaxIdle)
+	}
+	r.Millis("metadata.max.age.ms", &config.MetadataMaxAge)
+	r.Int("retries", &config.Retries, 0)
+	r.Millis("retry.backoff.ms", &config.RetryBackoff)
+	r.Millis("retry.backoff.max.ms", &config.RetryBackoffMax)
+	r.Millis("reconnect.backoff.ms", &config.ReconnectBackoff)
+	r.Millis("reconnect.backoff.max.ms", &config.ReconnectBackoffMax)
+	r.Int("send.buffer.bytes", &config.SendBuffer, -1)
+	r.Int("receive.buffer.bytes", &config.ReceiveBuffer, -1)
+
+	r.Only("security.protocol", "only PLAINTEXT is supported", "PLAINTEXT")
+	r.Only("config.providers", "config providers are not supported; write the values into the file")
+	r.Only("bootstrap.controllers", "kgo talks to brokers; use bootstrap.servers")
+	return config, r.Err()
+}

@@ -1,0 +1,48 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/internal/backoff"
+)
+
+// Retry calls attempt until it succeeds or fails in a way that is not [Retriable], within the configured
+// retries and API timeout. After a failure it backs off, and looks leaders and coordinators up afresh.
+//
+// When time runs out, the error is a kafka.RequestTimedOut that also wraps the last failure.
+func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error) error {
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, c.config.APITimeout)
+	defer cancel()
+
+	var last error
+	for failures := 1; ; failures++ {
+		err := attempt(ctx)
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+			if last == nil {
+				last = err
+			}
+			break
+		}
+		if !Retriable(err) {
+			return err
+		}
+		c.forgetRoutes()
+		if last = err; failures > c.config.Retries {
+			return err
+		}
+		if !backoff.Sleep(ctx, backoff.Delay(c.config.RetryBackoff, c.config.RetryBackoffMax, failures)) {
+			break
+		}
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	waited := time.Since(began).Round(100 * time.Millisecond)
+	return fmt.Errorf("%w: %w", &Error{kafka.RequestTimedOut, fmt.Sprintf("Timed out after %v", waited)}, last)
+}
