@@ -48,7 +48,7 @@ func (r *Reader) List(key string) []string {
 
 // Bool stores true or false.
 func (r *Reader) Bool(key string, into *bool) {
-	Choice(r, key, into, Option[bool]{"true", true}, Option[bool]{"false", false})
+	Choice(r, key, into, Word("true", true), Word("false", false))
 }
 
 // Int stores a whole number that is at least least.
@@ -92,19 +92,22 @@ func (r *Reader) Only(key, reason string, allowed ...string) {
 
 // Option is one of the words that a property may be set to, with its meaning.
 type Option[T any] struct {
-	Word  string
-	Value T
+	word  string
+	value T
 }
+
+// Word makes an Option.
+func Word[T any](word string, value T) Option[T] { return Option[T]{word, value} }
 
 // Choice stores the option that the value names, in any letter case.
 func Choice[T any](r *Reader, key string, into *T, options ...Option[T]) {
 	words := make([]string, len(options))
 	for i, option := range options {
-		if strings.EqualFold(r.Get(key), option.Word) {
-			*into = option.Value
+		if strings.EqualFold(r.Get(key), option.word) {
+			*into = option.value
 			return
 		}
-		words[i] = option.Word
+		words[i] = option.word
 	}
 	if r.Has(key) {
 		r.Reject(key, "must be one of "+strings.Join(words, ", "))

@@ -69,6 +69,8 @@ func routeByKind(request protocol.Message) Route {
 	case protocol.CreateTopics, protocol.DeleteTopics, protocol.CreatePartitions, protocol.ElectLeaders,
 		protocol.AlterPartitionReassignments, protocol.ListPartitionReassignments:
 		return Controller()
+	case protocol.DescribeGroups, protocol.DeleteGroups: // They name several groups, or none.
+		return AnyBroker()
 	}
 	if message, ok := request.(protocol.GroupMessage); ok {
 		return GroupCoordinator(message.Group())

@@ -1,0 +1,103 @@
+package record
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/segmentio/kafka-go"
+)
+
+// Content is the part of a record that its place in a batch does not change. A nil Key or Value is null.
+type Content struct {
+	Key, Value []byte
+	Headers    []kafka.Header
+}
+
+// Size is the number of bytes that c takes in a record.
+func (c *Content) Size() int {
+	size := nullableSize(c.Key) + nullableSize(c.Value) + varintSize(int64(len(c.Headers)))
+	for _, header := range c.Headers {
+		size += varintSize(int64(len(header.Key))) + len(header.Key) + nullableSize(header.Value)
+	}
+	return size
+}
+
+// SizeAlone is the size of a batch whose only record has content of the given size.
+func SizeAlone(contentSize int) int { return HeaderSize + new(Builder).Growth(0, contentSize) }
+
+// Builder encodes records straight into a batch. Timestamps are milliseconds since 1970.
+type Builder struct {
+	buffer         []byte
+	count          int32
+	firstTimestamp int64
+	maxTimestamp   int64
+}
+
+// Reset starts a batch in buffer, which must have room for the header.
+func (b *Builder) Reset(buffer []byte) { *b = Builder{buffer: buffer[:HeaderSize]} }
+
+// MoveTo continues the batch in a larger buffer.
+func (b *Builder) MoveTo(buffer []byte) { b.buffer = append(buffer[:0], b.buffer...) }
+
+// Len is the size of the batch so far.
+func (b *Builder) Len() int { return len(b.buffer) }
+
+// Growth is how much Len grows if a record is appended.
+func (b *Builder) Growth(timestamp int64, contentSize int) int {
+	body := b.bodySize(timestamp, contentSize)
+	return varintSize(int64(body)) + body
+}
+
+func (b *Builder) bodySize(timestamp int64, contentSize int) int {
+	if b.count == 0 {
+		return 3 + contentSize
+	}
+	return 1 + varintSize(timestamp-b.firstTimestamp) + varintSize(int64(b.count)) + contentSize
+}
+
+// Append adds a record. contentSize must be content.Size(), which the caller has needed already.
+func (b *Builder) Append(timestamp int64, content *Content, contentSize int) {
+	if b.count == 0 {
+		b.firstTimestamp, b.maxTimestamp = timestamp, timestamp
+	}
+	out := binary.AppendVarint(b.buffer, int64(b.bodySize(timestamp, contentSize)))
+	out = append(out, 0) // a record has no attributes
+	out = binary.AppendVarint(out, timestamp-b.firstTimestamp)
+	out = binary.AppendVarint(out, int64(b.count))
+	out = appendNullable(out, content.Key)
+	out = appendNullable(out, content.Value)
+	out = binary.AppendVarint(out, int64(len(content.Headers)))
+	for _, header := range content.Headers {
+		out = append(binary.AppendVarint(out, int64(len(header.Key))), header.Key...)
+		out = appendNullable(out, header.Value)
+	}
+	b.buffer = out
+	b.count++
+	b.maxTimestamp = max(b.maxTimestamp, timestamp)
+}
+
+// Finish writes the header, apart from what [Batch.Stamp] adds.
+func (b *Builder) Finish() Batch {
+	batch := Batch(b.buffer)
+	clear(batch[:HeaderSize])
+	binary.BigEndian.PutUint32(batch[leaderEpochAt:], math.MaxUint32)
+	batch[magicAt] = magic
+	binary.BigEndian.PutUint32(batch[lastOffsetDeltaAt:], uint32(b.count-1))
+	binary.BigEndian.PutUint64(batch[firstTimestampAt:], uint64(b.firstTimestamp))
+	binary.BigEndian.PutUint64(batch[maxTimestampAt:], uint64(b.maxTimestamp))
+	binary.BigEndian.PutUint32(batch[countAt:], uint32(b.count))
+	return batch
+}
+
+func varintSize(v int64) int { return (bits.Len64(uint64(v<<1^v>>63)|1) + 6) / 7 }
+
+// nullableSize relies on null's -1 and empty's 0 both taking one byte.
+func nullableSize(data []byte) int { return varintSize(int64(len(data))) + len(data) }
+
+func appendNullable(out, data []byte) []byte {
+	if data == nil {
+		return binary.AppendVarint(out, -1)
+	}
+	return append(binary.AppendVarint(out, int64(len(data))), data...)
+}

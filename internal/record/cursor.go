@@ -1,0 +1,97 @@
+package record
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/segmentio/kafka-go"
+)
+
+var (
+	// ErrCorrupt marks a batch that does not fit its own lengths or checksum.
+	ErrCorrupt = errors.New("the batch is corrupt")
+	// ErrTooLarge marks a batch that inflates past the caller's limit.
+	ErrTooLarge = errors.New("the records inflate past the limit")
+)
+
+// Record is one record of a batch. Its bytes lie in the batch's memory.
+type Record struct {
+	Offset    int64
+	Timestamp int64
+	Content
+}
+
+// Cursor walks the records of a batch.
+type Cursor struct {
+	rest          []byte
+	left          int32
+	baseOffset    int64
+	baseTimestamp int64
+	logAppendTime bool
+}
+
+// Records returns a cursor over plain, which is what follows b's header, after Decompress if b has a codec.
+func (b Batch) Records(plain []byte) Cursor {
+	c := Cursor{rest: plain, left: b.int32At(countAt), baseOffset: b.int64At(baseOffsetAt), baseTimestamp: b.int64At(firstTimestampAt)}
+	if b[flagsAt]&logAppendTimeFlag != 0 {
+		c.logAppendTime, c.baseTimestamp = true, b.int64At(maxTimestampAt)
+	}
+	return c
+}
+
+// More reports whether a record is left.
+func (c *Cursor) More() bool { return c.left > 0 }
+
+// Next reads a record into r, and appends its headers to r.Headers.
+func (c *Cursor) Next(r *Record) error {
+	in := fields{rest: c.rest}
+	body := fields{rest: in.nullable()}
+	if len(body.rest) == 0 {
+		return ErrCorrupt
+	}
+	c.rest, c.left, body.rest = in.rest, c.left-1, body.rest[1:]
+
+	r.Timestamp = c.baseTimestamp
+	if delta := body.varint(); !c.logAppendTime {
+		r.Timestamp += delta
+	}
+	r.Offset = c.baseOffset + body.varint()
+	r.Key = body.nullable()
+	r.Value = body.nullable()
+	for n := body.varint(); n > 0 && !body.failed; n-- {
+		r.Headers = append(r.Headers, kafka.Header{Key: string(body.nullable()), Value: body.nullable()})
+	}
+	if body.failed {
+		return ErrCorrupt
+	}
+	return nil
+}
+
+// fields reads the varint-framed fields of a record. Once it has run short it stays failed.
+type fields struct {
+	rest   []byte
+	failed bool
+}
+
+func (f *fields) varint() int64 {
+	v, n := binary.Varint(f.rest)
+	if n <= 0 {
+		f.rest, f.failed = nil, true
+		return 0
+	}
+	f.rest = f.rest[n:]
+	return v
+}
+
+func (f *fields) nullable() []byte {
+	size := f.varint()
+	if size > int64(len(f.rest)) {
+		f.rest, f.failed = nil, true
+	}
+	if size < 0 || f.failed {
+		return nil
+	}
+	data := f.rest[:size:size]
+	f.rest = f.rest[size:]
+	return data
+}
