@@ -27,8 +27,31 @@ type MetadataQuery struct {
 
 // Metadata is one broker's view of the cluster.
 type Metadata struct {
-	Brokers []Broker        // the live ones, by id
-	Topics  []TopicMetadata // by name
+	ClusterID string
+	Brokers   []Broker        // the live ones, by id
+	Topics    []TopicMetadata // by name
+}
+
+// Topic returns the named topic. Its Err says so if there is none.
+func (m Metadata) Topic(name string) TopicMetadata {
+	at, found := slices.BinarySearchFunc(m.Topics, name, func(t TopicMetadata, name string) int { return cmp.Compare(t.Name, name) })
+	if !found {
+		return TopicMetadata{Name: name, Err: fmt.Errorf("topic %q: %w", name, &Error{Code: kafka.UnknownTopicOrPartition})}
+	}
+	return m.Topics[at]
+}
+
+// Partition returns one partition, or why it cannot.
+func (m Metadata) Partition(tp TopicPartition) (PartitionMetadata, error) {
+	topic := m.Topic(tp.Topic)
+	if topic.Err == nil && (tp.Partition < 0 || int(tp.Partition) >= len(topic.Partitions)) {
+		topic.Err = &Error{kafka.UnknownTopicOrPartition,
+			fmt.Sprintf("partition %d is out of range: topic %q has partitions 0 to %d", tp.Partition, tp.Topic, len(topic.Partitions)-1)}
+	}
+	if topic.Err != nil {
+		return PartitionMetadata{}, topic.Err
+	}
+	return topic.Partitions[tp.Partition], nil
 }
 
 // Broker is a broker as it advertises itself.
@@ -93,7 +116,7 @@ func (c *Client) Metadata(ctx context.Context, query MetadataQuery) (Metadata, e
 		return Metadata{}, &Error{kafka.LeaderNotAvailable, "the cluster lists no live broker; it may still be starting"}
 	}
 
-	var metadata Metadata
+	metadata := Metadata{ClusterID: wire.Text(reply.ClusterID)}
 	for _, broker := range reply.Brokers {
 		metadata.Brokers = append(metadata.Brokers, Broker{ID: broker.NodeID, Host: broker.Host, Port: broker.Port})
 	}

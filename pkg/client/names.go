@@ -27,3 +27,13 @@ type GroupMember struct {
 	InstanceID string // group.instance.id
 	Generation int32  // or the member epoch, under group.protocol=consumer
 }
+
+// Offset is a group's place in a partition.
+type Offset struct {
+	// Offset is that of the next record to read.
+	Offset int64
+	// LeaderEpoch is that of the last record read, or -1. With it a consumer can tell that the log was truncated.
+	LeaderEpoch int32
+	// Metadata is the committer's own note.
+	Metadata string
+}

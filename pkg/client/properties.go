@@ -1,18 +1,16 @@
 package client
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/magiconair/properties"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/kgo-cli/kgo/internal/props"
+	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
-// maxPropertiesBytes leaves room for inline certificate chains.
-const maxPropertiesBytes = 4 << 20
+// maxPropertiesMiB leaves room for inline certificate chains.
+const maxPropertiesMiB = 4
 
 // Properties are Java client settings, such as "bootstrap.servers".
 type Properties map[string]string
@@ -20,13 +18,9 @@ type Properties map[string]string
 // ReadProperties parses a Java properties file of up to 4 MiB. The text is UTF-8 unless a byte order mark
 // says otherwise.
 func ReadProperties(file io.Reader) (Properties, error) {
-	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxPropertiesBytes+1))
+	text, err := textfile.Read(file, maxPropertiesMiB)
 	if err != nil {
 		return nil, err
-	}
-	if len(text) > maxPropertiesBytes {
-		return nil, fmt.Errorf("a properties file may hold at most %d MiB", maxPropertiesBytes>>20)
 	}
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	parsed, err := loader.LoadBytes(text)

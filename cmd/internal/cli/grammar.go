@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// The annotations that give a flag its grammar.
+const (
+	oldNames    = "kgo-old-names"
+	manyWords   = "kgo-many-words"
+	optionalArg = "kgo-optional-value"
+	argparse    = "kgo-argparse"
+)
+
+// NoValue is the value of an optional-value flag that was given without one.
+const NoValue = " "
+
+func annotate(flags *pflag.FlagSet, name, key string, values ...string) {
+	if err := flags.SetAnnotation(name, key, append([]string{}, values...)); err != nil {
+		panic(err) // The flag's name is misspelt in the code.
+	}
+}
+
+// OldNames lets a flag be given by the names that earlier releases of Kafka have for it.
+func OldNames(flags *pflag.FlagSet, name string, old ...string) {
+	annotate(flags, name, oldNames, old...)
+}
+
+// ManyWords makes a repeatable flag take every word up to the next flag.
+func ManyWords(flags *pflag.FlagSet, name string) { annotate(flags, name, manyWords) }
+
+// OptionalValue makes a flag take the next word only if that is not a flag.
+func OptionalValue(flags *pflag.FlagSet, name string) {
+	annotate(flags, name, optionalArg)
+	flags.Lookup(name).NoOptDefVal = NoValue
+}
+
+// Argparse gives the flags defined so far the grammar of the Java tools that use argparse4j: a name may be cut
+// short, and the last of several values counts. Later flags cannot make a script's short form ambiguous.
+func Argparse(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { annotate(flags, flag.Name, argparse) })
+}
+
+func has(flag *pflag.Flag, annotation string) bool {
+	_, ok := flag.Annotations[annotation]
+	return ok
+}
+
+// Normalize rewrites a command line from the Java tools' grammar into pflag's.
+func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
+	out, seen := []string{}, map[string]bool{}
+	for len(args) > 0 && args[0] != "--" {
+		word := args[0]
+		args = args[1:]
+		name, value, inline := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(word, "-"), "-"), "=")
+		flag := find(flags, name)
+		if !isFlag(word) || flag == nil {
+			out = append(out, word)
+			continue
+		}
+
+		var values []string
+		if inline {
+			values = []string{value}
+		}
+		wanted := wordsWanted(flag, inline, args)
+		values, args = append(values, args[:wanted]...), args[wanted:]
+		if _, repeatable := flag.Value.(pflag.SliceValue); seen[flag.Name] && len(values) > 0 && !repeatable && !has(flag, argparse) {
+			return nil, Usage(fmt.Errorf("--%s is given more than once", flag.Name))
+		}
+		if seen[flag.Name] = true; len(values) == 0 {
+			out = append(out, "--"+flag.Name)
+		}
+		for _, value := range values {
+			out = append(out, "--"+flag.Name+"="+value)
+		}
+	}
+	return append(out, args...), nil
+}
+
+func isFlag(word string) bool { return strings.HasPrefix(word, "-") }
+
+func wordsWanted(flag *pflag.Flag, inline bool, rest []string) int {
+	plain := slices.IndexFunc(rest, isFlag)
+	if plain < 0 {
+		plain = len(rest)
+	}
+	switch {
+	case has(flag, manyWords) && (plain > 0 || inline):
+		return plain
+	case inline:
+		return 0
+	case has(flag, optionalArg):
+		return min(plain, 1)
+	case flag.NoOptDefVal != "":
+		return 0
+	default:
+		return min(len(rest), 1)
+	}
+}
+
+func find(flags *pflag.FlagSet, name string) *pflag.Flag {
+	var exact *pflag.Flag
+	var begun []*pflag.Flag
+	flags.VisitAll(func(flag *pflag.Flag) {
+		names := append([]string{flag.Name}, flag.Annotations[oldNames]...)
+		if slices.Contains(names, name) {
+			exact = flag
+		} else if has(flag, argparse) && slices.ContainsFunc(names, func(full string) bool { return strings.HasPrefix(full, name) }) {
+			begun = append(begun, flag)
+		}
+	})
+	if exact == nil && len(begun) == 1 {
+		return begun[0]
+	}
+	return exact
+}

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf16"
+)
+
+// InHashMapOrder returns items as a java.util.HashMap would iterate them, had they been put in one by one.
+// The Java tools print some lists in that order, and scripts compare whole lines.
+func InHashMapOrder[T any](items []T, key func(T) string) []T {
+	buckets := uint32(16)
+	for len(items) > int(buckets/4*3) {
+		buckets *= 2
+	}
+	bucket := func(item T) uint32 {
+		var hash uint32
+		for _, unit := range utf16.Encode([]rune(key(item))) {
+			hash = 31*hash + uint32(unit)
+		}
+		return (hash ^ hash>>16) % buckets
+	}
+	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(bucket(a), bucket(b)) })
+}

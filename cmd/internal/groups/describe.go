@@ -1,0 +1,79 @@
+package groups
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
+func (o *options) describe(ctx context.Context, stateOnly bool) error {
+	ids, listErr := o.selected(ctx)
+	var groups []admin.GroupProgress
+	view := o.offsetsTable
+	if o.members || stateOnly {
+		if view = o.stateTable; o.members {
+			view = o.membersTable
+		}
+		for _, group := range o.admin.DescribeGroups(ctx, ids...) {
+			groups = append(groups, admin.GroupProgress{Group: group})
+		}
+	} else {
+		groups = o.admin.DescribeProgress(ctx, ids...)
+	}
+
+	var failure error
+	var described []describedGroup
+	for _, group := range groups {
+		switch {
+		case o.allGroups && errors.Is(group.Err, kafka.GroupIdNotFound): // It expired since it was listed.
+			continue
+		case group.Err == nil && o.output != cli.JSON:
+			o.printGroup(group, view)
+		}
+		described = append(described, describedFrom(group, !o.members && !stateOnly))
+		failure = cmp.Or(o.reportFaults(group), failure)
+	}
+	if o.output == cli.JSON {
+		cli.PrintJSON(o.env, describeDocument{cli.List(described)})
+	}
+	return cmp.Or(o.fail(listErr), failure)
+}
+
+func (o *options) printGroup(group admin.GroupProgress, view func(admin.GroupProgress) ([]cli.Column, [][]string)) {
+	switch group.State {
+	case admin.GroupEmpty:
+		o.env.Notice(fmt.Sprintf("\nConsumer group '%s' has no active members.", group.ID))
+	case admin.GroupPreparingRebalance, admin.GroupCompletingRebalance, admin.GroupAssigning, admin.GroupReconciling:
+		o.env.Notice(fmt.Sprintf("\nWarning: Consumer group '%s' is rebalancing.", group.ID))
+	}
+	switch columns, rows := view(group); {
+	case len(rows) == 0 && !o.members: // Java prints the header of an empty list of members, and no other.
+	case o.output == cli.Table:
+		o.printTable(columns, rows)
+	default:
+		o.env.Println("")
+		o.env.PrintColumns(columns, rows)
+	}
+}
+
+// reportFaults lets a partition without a leader pass, as Java does: its row shows that the lag is unknown.
+func (o *options) reportFaults(group admin.GroupProgress) error {
+	failure := o.fail(group.Err)
+	for _, partition := range group.Partitions {
+		if partition.Err != nil && !isLeaderless(partition.Err) {
+			o.env.LogError(fmt.Errorf("group %q: %w", group.ID, partition.Err))
+			failure = cli.Failed
+		}
+	}
+	return failure
+}
+
+func isLeaderless(err error) bool {
+	return errors.Is(err, kafka.LeaderNotAvailable) && !errors.Is(err, kafka.RequestTimedOut)
+}

@@ -1,0 +1,110 @@
+package topics
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/assign"
+)
+
+const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') could collide. " +
+	"To avoid issues it is best to use either, but not both."
+
+func (o *options) create(ctx context.Context) error {
+	topic := admin.NewTopic{Name: o.topic, Partitions: o.partitions, ReplicationFactor: int16(o.replicationFactor), Configs: map[string]string{}}
+	settings, err := cli.ReadSettings("", "config", o.configs)
+	if err != nil {
+		return err
+	}
+	for key, value := range settings {
+		topic.Configs[key] = strings.TrimSpace(value)
+	}
+	if topic.Replicas, err = o.replicas(); err != nil {
+		return err
+	}
+	if o.output == cli.Java && strings.ContainsAny(o.topic, "._") {
+		o.env.Println(collisionWarning)
+	}
+
+	results := o.admin.CreateTopics(ctx, topic)
+	if o.ifNotExists && errors.Is(results.Err(), kafka.TopicAlreadyExists) {
+		return o.report(admin.Results{{Name: o.topic}}, "exists")
+	}
+	if o.output == cli.Java && results.Err() == nil {
+		o.env.Println("Created topic " + o.topic + ".")
+	}
+	return o.report(results, "created")
+}
+
+func (o *options) replicas() (assign.Replicas, error) {
+	if o.replicaAssignment == "" {
+		return nil, nil
+	}
+	replicas, err := assign.ParseReplicas(o.replicaAssignment)
+	if err != nil {
+		return nil, cli.Usage(fmt.Errorf("--replica-assignment: %w", err))
+	}
+	return replicas, nil
+}
+
+func (o *options) alter(ctx context.Context) error {
+	replicas, err := o.replicas()
+	if err != nil {
+		return err
+	}
+	names, err := o.targets(ctx)
+	if err != nil {
+		return o.fail(err)
+	}
+	return o.report(o.admin.GrowTopics(ctx, admin.Growth{Partitions: o.partitions, Replicas: replicas}, names...), "altered")
+}
+
+func (o *options) delete(ctx context.Context) error {
+	names, err := o.targets(ctx)
+	if err != nil {
+		return o.fail(err)
+	}
+	results := o.admin.DeleteTopics(ctx, names...)
+	for i, result := range results {
+		if o.ifExists && isMissing(result.Err) { // Someone else was quicker.
+			results[i].Err = nil
+		}
+	}
+	return o.report(results, "deleted")
+}
+
+type changeDocument struct {
+	Topics []changedTopic `json:"topics"`
+}
+
+type changedTopic struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Error  string `json:"error,omitempty"`
+}
+
+// report gives each topic's outcome. In Java's format a success is silent.
+func (o *options) report(results admin.Results, success string) (err error) {
+	document := changeDocument{[]changedTopic{}}
+	var rows [][]string
+	for _, result := range results {
+		topic := changedTopic{result.Name, success, cli.ErrorText(result.Err)}
+		if result.Err != nil {
+			topic.Status, err = "failed", o.fail(result.Err)
+		}
+		document.Topics, rows = append(document.Topics, topic), append(rows, []string{topic.Name, topic.Status})
+	}
+	switch o.output {
+	case cli.JSON:
+		cli.PrintJSON(o.env, document)
+	case cli.Table:
+		o.env.PrintTable([]string{"Topic", "Status"}, rows)
+	}
+	return err
+}

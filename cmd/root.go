@@ -1,0 +1,62 @@
+// Package cmd is the kgo program.
+package cmd
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/perf"
+	"github.com/kgo-cli/kgo/cmd/internal/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/topics"
+)
+
+// Main runs the process's command line, and returns its exit code.
+func Main() int {
+	// Further interrupts are absorbed: a terminal and a wrapper often both send one, and the wind-down is bounded.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed output becomes an error, not sudden death.
+
+	return run(ctx, os.Args[1:], &cli.Env{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Out: bufio.NewWriterSize(os.Stdout, 64<<10),
+		Getenv: os.Getenv, Now: time.Now,
+	})
+}
+
+func run(ctx context.Context, args []string, env *cli.Env) int {
+	root := newRoot(env)
+	command, _, _ := root.Find(args) // It cannot fail: the root takes any words.
+	command.InitDefaultHelpFlag()
+	args, err := cli.Normalize(command.Flags(), args)
+	if err == nil {
+		root.SetArgs(args)
+		err = root.ExecuteContext(ctx)
+	}
+	return env.Finish(command.CommandPath(), err)
+}
+
+func newRoot(env *cli.Env) *cobra.Command {
+	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
+	root.AddCommand(topics.New(env), groups.New(env), perf.New(env), sandbox.New(env))
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(env.Out)
+	root.SetErr(env.Stderr)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return cli.Usage(err) })
+	keepFlagOrder(root)
+	return root
+}
+
+func keepFlagOrder(command *cobra.Command) {
+	command.Flags().SortFlags, command.DisableFlagsInUseLine = false, true
+	for _, child := range command.Commands() {
+		keepFlagOrder(child)
+	}
+}

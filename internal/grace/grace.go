@@ -1,0 +1,23 @@
+// Package grace gives interrupted work a bounded time to finish what it has begun.
+package grace
+
+import (
+	"context"
+	"time"
+)
+
+// Period is long enough for a healthy cluster to take a full buffer, and shorter than container runtimes wait.
+const Period = 5 * time.Second
+
+// Extend returns a context that ends one Period after ctx does.
+func Extend(ctx context.Context) (context.Context, context.CancelFunc) {
+	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		timer := time.AfterFunc(Period, cancel)
+		context.AfterFunc(extended, func() { timer.Stop() })
+	})
+	return extended, func() {
+		stop()
+		cancel()
+	}
+}

@@ -1,0 +1,52 @@
+// Package admin manages a cluster's topics and consumer groups.
+//
+// A call that names several items does all that it can, and gives each item its own error. Every call retries
+// what may pass, within the client's APITimeout.
+package admin
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// Admin makes administrative requests. It is safe for concurrent use.
+type Admin struct{ client *client.Client }
+
+// New returns an Admin that works through c, which stays the caller's to close.
+func New(c *client.Client) *Admin { return &Admin{c} }
+
+// Result says whether the change to one topic or group was made.
+type Result struct {
+	Name string
+	Err  error
+}
+
+// Results are sorted by name.
+type Results []Result
+
+// Err joins the failures, and is nil if there are none.
+func (results Results) Err() error {
+	var errs []error
+	for _, result := range results {
+		errs = append(errs, result.Err)
+	}
+	return errors.Join(errs...)
+}
+
+// done is the value of a change, which has only its error to report.
+type done = struct{}
+
+func resultsOf(outcomes map[string]each.Outcome[done]) Results {
+	results := make(Results, 0, len(outcomes))
+	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
+		results = append(results, Result{name, outcomes[name].Err})
+	}
+	return results
+}
+
+// brokerTimeout is how long a broker may work on a request, in milliseconds.
+func (a *Admin) brokerTimeout() int32 { return int32(a.client.Config().RequestTimeout.Milliseconds()) }

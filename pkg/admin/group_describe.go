@@ -1,0 +1,157 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/protocol/describegroups"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// DescribeGroups returns the groups' members and states, sorted by id, in a few requests to each coordinator.
+// The error of a group that does not exist is kafka.GroupIdNotFound.
+func (a *Admin) DescribeGroups(ctx context.Context, ids ...string) []Group {
+	described := each.Group(ctx, a.client, ids, func(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
+		coordinator, err := a.client.Locate(ctx, to)
+		if err != nil {
+			return err
+		}
+		found := func(id string, group Group, err error) {
+			group.Coordinator = coordinator
+			report(id, group, err)
+		}
+		// DescribeGroups calls a live KIP-848 group dead, so it is asked second.
+		if ids, err = a.describeConsumerGroups(ctx, to, ids, found); err != nil || len(ids) == 0 {
+			return err
+		}
+		return a.describeClassicGroups(ctx, to, ids, found)
+	})
+
+	groups := make([]Group, 0, len(described))
+	for _, id := range slices.Sorted(maps.Keys(described)) {
+		group := described[id].Value
+		group.ID, group.Err = id, described[id].Err
+		groups = append(groups, group)
+	}
+	a.reviveDead(ctx, groups)
+	return groups
+}
+
+// reviveDead tells a missing group from an idle one, which Azure Event Hubs also calls dead.
+func (a *Admin) reviveDead(ctx context.Context, groups []Group) {
+	var dead []string
+	for _, group := range groups {
+		if group.State == GroupDead && group.Err == nil {
+			dead = append(dead, group.ID)
+		}
+	}
+	fetched := offsets.Fetch(ctx, a.client, dead, offsets.FetchQuery{})
+	for i := range groups {
+		group := &groups[i]
+		switch commits, isDead := fetched[group.ID]; {
+		case !isDead:
+		case commits.Err != nil:
+			group.Err = commits.Err
+		case len(commits.Value) > 0:
+			group.State = GroupEmpty
+		default:
+			group.Err = &client.Error{Code: kafka.GroupIdNotFound, Message: fmt.Sprintf("Group %s not found.", group.ID)}
+		}
+	}
+}
+
+// describeConsumerGroups returns the ids that are not those of KIP-848 groups.
+func (a *Admin) describeConsumerGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) (others []string, err error) {
+	request := wire.Kmsg{Request: &kmsg.ConsumerGroupDescribeRequest{Groups: ids}}
+	reply, err := wire.CallKmsg[*kmsg.ConsumerGroupDescribeResponse](ctx, a.client, to, request)
+	if errors.Is(err, kafka.UnsupportedVersion) {
+		return ids, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, found := range reply.Groups {
+		if code := kafka.Error(found.ErrorCode); code == kafka.GroupIdNotFound || code == kafka.UnsupportedVersion {
+			others = append(others, found.Group)
+			continue
+		}
+		group := Group{
+			GroupListing: GroupListing{State: GroupState(found.State), Type: ConsumerGroup},
+			Assignor:     found.AssignorName, Epoch: found.Epoch, TargetEpoch: found.AssignmentEpoch,
+		}
+		for _, m := range found.Members {
+			member := Member{m.MemberID, wire.Text(m.InstanceID), m.ClientID, m.ClientHost, ConsumerGroup, m.MemberEpoch,
+				assigned(m.Assignment), assigned(m.TargetAssignment)}
+			if m.MemberType == 0 {
+				member.Type = ClassicGroup
+			}
+			group.Members = append(group.Members, member)
+		}
+		report(found.Group, group, groupError(found.Group, found.ErrorCode, wire.Text(found.ErrorMessage)))
+	}
+	return others, nil
+}
+
+func assigned(assignment kmsg.Assignment) (partitions []client.TopicPartition) {
+	for _, topic := range assignment.TopicPartitions {
+		partitions = offsets.AppendPartitions(partitions, topic.Topic, topic.Partitions)
+	}
+	slices.SortFunc(partitions, client.TopicPartition.Compare)
+	return partitions
+}
+
+func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
+	reply, err := wire.Call[*describegroups.Response](ctx, a.client, to, &describegroups.Request{Groups: ids})
+	if err != nil {
+		return err
+	}
+	for _, found := range reply.Groups {
+		group, err := classicGroup(found)
+		report(found.GroupID, group, err)
+	}
+	return nil
+}
+
+func classicGroup(found describegroups.ResponseGroup) (Group, error) {
+	group := Group{
+		GroupListing: GroupListing{State: GroupState(found.GroupState), Type: ClassicGroup},
+		Assignor:     found.ProtocolData, Epoch: -1, TargetEpoch: -1,
+	}
+	switch {
+	case kafka.Error(found.ErrorCode) == kafka.GroupIdNotFound:
+		group.State = GroupDead
+		return group, nil
+	case found.ErrorCode != 0:
+		return group, groupError(found.GroupID, found.ErrorCode, "")
+	case !isConsumerProtocol(found.ProtocolType):
+		return group, fmt.Errorf("group %q is not a consumer group: its protocol is %q", found.GroupID, found.ProtocolType)
+	}
+	for _, m := range found.Members {
+		assignment, err := wire.DecodeAssignment(m.MemberAssignment)
+		if err != nil {
+			return group, fmt.Errorf("group %q: %w", found.GroupID, err)
+		}
+		member := Member{ID: m.MemberID, InstanceID: m.GroupInstanceID, ClientID: m.ClientID, Host: m.ClientHost, Type: ClassicGroup, Epoch: -1}
+		for _, topic := range assignment.Topics {
+			member.Assignment = offsets.AppendPartitions(member.Assignment, topic.Topic, topic.Partitions)
+		}
+		slices.SortFunc(member.Assignment, client.TopicPartition.Compare)
+		group.Members = append(group.Members, member)
+	}
+	return group, nil
+}
+
+func groupError(group string, code int16, message string) error {
+	if code == 0 {
+		return nil
+	}
+	return fmt.Errorf("group %q: %w", group, client.ErrorFor(code, message))
+}

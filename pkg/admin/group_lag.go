@@ -1,0 +1,99 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// GroupProgress is a group with its place in each partition that it holds or has committed.
+type GroupProgress struct {
+	Group
+	// Partitions are in the order of kafka-consumer-groups: by member, the busiest first, then those without one.
+	Partitions []PartitionProgress
+}
+
+// PartitionProgress is how far a group has read one partition.
+type PartitionProgress struct {
+	client.TopicPartition
+	// Owner is nil if no member holds the partition.
+	Owner *Member
+	// Committed has an Offset of -1 if there is no commit.
+	Committed client.Offset
+	// End is the offset that the next record will get, or -1 if Err says why that is not known.
+	End int64
+	Err error
+}
+
+// Lag is the number of offsets that the group has yet to commit, if both ends are known.
+func (p PartitionProgress) Lag() (lag int64, known bool) {
+	if p.Committed.Offset < 0 || p.End < 0 {
+		return 0, false
+	}
+	return p.End - p.Committed.Offset, true
+}
+
+// DescribeProgress is [Admin.DescribeGroups] with offsets and lag.
+func (a *Admin) DescribeProgress(ctx context.Context, ids ...string) []GroupProgress {
+	groups := a.DescribeGroups(ctx, ids...)
+	var found []string
+	for _, group := range groups {
+		if group.Err == nil {
+			found = append(found, group.ID)
+		}
+	}
+	commits := offsets.Fetch(ctx, a.client, found, offsets.FetchQuery{})
+
+	progress := make([]GroupProgress, len(groups))
+	var all []client.TopicPartition
+	for i, group := range groups {
+		group.Err = cmp.Or(group.Err, commits[group.ID].Err)
+		if progress[i].Group = group; group.Err == nil {
+			progress[i].Partitions = partitionsOf(group, commits[group.ID].Value)
+		}
+		for _, partition := range progress[i].Partitions {
+			all = append(all, partition.TopicPartition)
+		}
+	}
+
+	// The ends are read after the commits, so that the lag of a running group is not negative.
+	ends := offsets.List(ctx, a.client, all, offsets.Query{Time: offsets.Latest})
+	for _, group := range progress {
+		for i := range group.Partitions {
+			partition := &group.Partitions[i]
+			if end := ends[partition.TopicPartition]; end.Err == nil {
+				partition.End = end.Value.Offset
+			} else {
+				partition.End, partition.Err = -1, end.Err
+			}
+		}
+	}
+	return progress
+}
+
+func partitionsOf(group Group, commits offsets.Commits) (partitions []PartitionProgress) {
+	unowned := maps.Clone(commits)
+	add := func(tp client.TopicPartition, owner *Member) {
+		committed, ok := commits[tp]
+		if !ok {
+			committed = client.Offset{Offset: -1, LeaderEpoch: -1}
+		}
+		partitions = append(partitions, PartitionProgress{TopicPartition: tp, Owner: owner, Committed: committed})
+		delete(unowned, tp)
+	}
+	members := slices.Clone(group.Members)
+	slices.SortStableFunc(members, func(a, b Member) int { return cmp.Compare(len(b.Assignment), len(a.Assignment)) })
+	for i, member := range members {
+		for _, tp := range member.Assignment {
+			add(tp, &members[i])
+		}
+	}
+	for _, tp := range slices.SortedFunc(maps.Keys(unowned), client.TopicPartition.Compare) {
+		add(tp, nil)
+	}
+	return partitions
+}

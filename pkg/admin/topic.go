@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// TopicListing names a topic.
+type TopicListing struct {
+	Name     string
+	ID       client.TopicID
+	Internal bool
+}
+
+// ListTopics returns every topic that the client may see, sorted by name.
+func (a *Admin) ListTopics(ctx context.Context) ([]TopicListing, error) {
+	metadata, err := a.metadata(ctx, client.MetadataQuery{AllTopics: true})
+	listings := make([]TopicListing, len(metadata.Topics))
+	for i, topic := range metadata.Topics {
+		listings[i] = TopicListing{topic.Name, topic.ID, topic.Internal}
+	}
+	return listings, err
+}
+
+func (a *Admin) metadata(ctx context.Context, query client.MetadataQuery) (metadata client.Metadata, err error) {
+	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
+		metadata, err = a.client.Metadata(ctx, query)
+		return err
+	})
+	return metadata, err
+}
+
+// Topic describes a topic, or says in Err why it cannot.
+type Topic struct {
+	TopicListing
+	Partitions []Partition // by id
+	Configs    []Config    // all of them, in the broker's order
+	Err        error
+}
+
+// Partition says where a partition lives.
+type Partition struct {
+	client.PartitionMetadata
+	// Eligible replicas may lead without loss although they are out of sync, and LastKnownEligible ones were so
+	// before an unclean shutdown. Both are nil if the cluster is too old to say.
+	Eligible, LastKnownEligible []int32
+	// Adding and Removing are empty unless a reassignment is under way. Replicas includes both.
+	Adding, Removing []int32
+}
+
+// Config is one setting.
+type Config struct {
+	Name, Value string
+	// Default is true if neither the topic nor the brokers' configuration sets it.
+	Default bool
+}
+
+// ReplicationFactor counts the replicas, without those that a reassignment is adding.
+func (p Partition) ReplicationFactor() int {
+	factor := 0
+	for _, broker := range p.Replicas {
+		if !slices.Contains(p.Adding, broker) {
+			factor++
+		}
+	}
+	return factor
+}
+
+// UnderReplicated reports whether fewer replicas are in sync than the replication factor.
+func (p Partition) UnderReplicated() bool { return len(p.ISR) < p.ReplicationFactor() }
+
+// MinISR is the topic's min.insync.replicas.
+func (t Topic) MinISR() int {
+	for _, config := range t.Configs {
+		if config.Name == "min.insync.replicas" {
+			if n, err := strconv.Atoi(config.Value); err == nil {
+				return n
+			}
+		}
+	}
+	return 1
+}

@@ -1,0 +1,116 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/assign"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// NewTopic is a topic to create.
+type NewTopic struct {
+	Name string
+	// Partitions and ReplicationFactor are the cluster's defaults if 0.
+	Partitions        int32
+	ReplicationFactor int16
+	// Replicas, if set, places every partition, and stands in for Partitions and ReplicationFactor.
+	Replicas assign.Replicas
+	Configs  map[string]string
+}
+
+// CreateTopics creates topics, and waits briefly until every broker knows of them.
+func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
+	byName, refused := map[string]NewTopic{}, map[string]error{}
+	for _, topic := range topics {
+		refused[topic.Name] = topic.validate()
+		if _, repeated := byName[topic.Name]; repeated {
+			refused[topic.Name] = fmt.Errorf("topic %q is given twice", topic.Name)
+		}
+		byName[topic.Name] = topic
+	}
+
+	created := each.Retry(ctx, a.client, slices.Collect(maps.Keys(byName)), func(ctx context.Context, names []string, report each.Report[string, done]) error {
+		request := &kmsg.CreateTopicsRequest{TimeoutMillis: a.brokerTimeout()}
+		for _, name := range names {
+			if err := refused[name]; err != nil {
+				report(name, done{}, err)
+			} else {
+				request.Topics = append(request.Topics, byName[name].onWire())
+			}
+		}
+		if len(request.Topics) == 0 {
+			return nil
+		}
+		reply, err := wire.CallKmsg[*kmsg.CreateTopicsResponse](ctx, a.client, client.Controller(), wire.Kmsg{Request: request})
+		if err != nil {
+			return err
+		}
+		for _, topic := range reply.Topics {
+			err := client.ErrorFor(topic.ErrorCode, wire.Text(topic.ErrorMessage))
+			report(topic.Topic, done{}, a.explainPlacement(ctx, byName[topic.Topic].Replicas, err))
+		}
+		return nil
+	})
+	a.awaitBrokers(ctx, created, func(topic client.TopicMetadata) bool { return topic.Err == nil })
+	return resultsOf(created)
+}
+
+func (t NewTopic) validate() error {
+	switch {
+	case t.Replicas == nil:
+		return nil
+	case t.Partitions != 0 || t.ReplicationFactor != 0:
+		return fmt.Errorf("topic %q: give either Replicas, or Partitions and ReplicationFactor", t.Name)
+	default:
+		return invalidAssignment(t.Replicas.Validate(nil))
+	}
+}
+
+func (t NewTopic) onWire() kmsg.CreateTopicsRequestTopic {
+	topic := kmsg.CreateTopicsRequestTopic{Topic: t.Name, NumPartitions: cmp.Or(t.Partitions, -1), ReplicationFactor: cmp.Or(t.ReplicationFactor, -1)}
+	for partition := range int32(len(t.Replicas)) {
+		topic.ReplicaAssignment = append(topic.ReplicaAssignment,
+			kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: partition, Replicas: t.Replicas[partition]})
+	}
+	for name, value := range t.Configs {
+		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: &value})
+	}
+	return topic
+}
+
+func invalidAssignment(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return &client.Error{Code: kafka.InvalidReplicaAssignment, Message: cause.Error()}
+}
+
+// explainPlacement adds the partition to a broker's refusal of an assignment, which names none. The check
+// cannot come first: a cluster accepts a broker that is down, and metadata does not list one.
+func (a *Admin) explainPlacement(ctx context.Context, replicas assign.Replicas, refusal error) error {
+	if replicas == nil || !errors.Is(refusal, kafka.InvalidReplicaAssignment) {
+		return refusal
+	}
+	metadata, err := a.client.Metadata(ctx, client.MetadataQuery{})
+	if err != nil {
+		return refusal
+	}
+	var live []int32
+	for _, broker := range metadata.Brokers {
+		live = append(live, broker.ID)
+	}
+	if cause := replicas.Validate(live); cause != nil {
+		return fmt.Errorf("%w (%w)", refusal, cause)
+	}
+	return refusal
+}

@@ -1,0 +1,76 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/segmentio/kafka-go/protocol/createpartitions"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/assign"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// Growth is the size that a topic is to have.
+type Growth struct {
+	// Partitions is the new total.
+	Partitions int32
+	// Replicas, if set, lists all partitions, and places the new ones. Those that exist stay where they are.
+	Replicas assign.Replicas
+}
+
+// GrowTopics adds partitions to topics, and waits briefly until every broker knows of them.
+func (a *Admin) GrowTopics(ctx context.Context, growth Growth, topics ...string) Results {
+	grown := each.Retry(ctx, a.client, topics, func(ctx context.Context, names []string, report each.Report[string, done]) error {
+		request, err := a.growthRequest(ctx, growth, names, report)
+		if err != nil || len(request.Topics) == 0 {
+			return err
+		}
+		reply, err := wire.Call[*createpartitions.Response](ctx, a.client, client.Controller(), request)
+		if err != nil {
+			return err
+		}
+		for _, result := range reply.Results {
+			report(result.Name, done{}, a.explainPlacement(ctx, growth.Replicas, client.ErrorFor(result.ErrorCode, result.ErrorMessage)))
+		}
+		return nil
+	})
+	a.awaitBrokers(ctx, grown, func(topic client.TopicMetadata) bool { return len(topic.Partitions) >= int(growth.Partitions) })
+	return resultsOf(grown)
+}
+
+func (a *Admin) growthRequest(ctx context.Context, growth Growth, names []string, report each.Report[string, done]) (*createpartitions.Request, error) {
+	if err := growth.validate(); err != nil {
+		return nil, invalidAssignment(err)
+	}
+	metadata, err := a.client.Metadata(ctx, client.MetadataQuery{Topics: names})
+	if err != nil {
+		return nil, err
+	}
+	request := &createpartitions.Request{TimeoutMs: a.brokerTimeout()}
+	for _, name := range names {
+		now := metadata.Topic(name)
+		if now.Err != nil {
+			report(name, done{}, now.Err)
+			continue
+		}
+		topic := createpartitions.RequestTopic{Name: name, Count: growth.Partitions}
+		for partition := len(now.Partitions); partition < len(growth.Replicas); partition++ {
+			topic.Assignments = append(topic.Assignments, createpartitions.RequestAssignment{BrokerIDs: growth.Replicas[int32(partition)]})
+		}
+		request.Topics = append(request.Topics, topic)
+	}
+	return request, nil
+}
+
+func (g Growth) validate() error {
+	switch {
+	case g.Replicas == nil:
+		return nil
+	case len(g.Replicas) != int(g.Partitions):
+		return fmt.Errorf("the assignment lists %d partitions, but must list all %d, the existing ones too", len(g.Replicas), g.Partitions)
+	default:
+		return g.Replicas.Validate(nil)
+	}
+}

@@ -1,0 +1,89 @@
+package perf
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/bits"
+	"math/rand/v2"
+	"strconv"
+)
+
+// Payload says what the records' values are. Exactly one field is set.
+type Payload struct {
+	// RandomBytes is the size of values made of random letters from A to Z, which compress as those of
+	// kafka-producer-perf-test do.
+	RandomBytes int
+	// Choices are values to draw from.
+	Choices [][]byte
+	// Counter makes each value the record's number, in decimal, from 0.
+	Counter bool
+}
+
+// maxPayloadBytes is ten times the largest request that a broker takes by default.
+const maxPayloadBytes = 1 << 30
+
+func (p Payload) validate() error {
+	set := 0
+	for _, isSet := range []bool{p.RandomBytes > 0, len(p.Choices) > 0, p.Counter} {
+		if isSet {
+			set++
+		}
+	}
+	switch {
+	case set != 1:
+		return errors.New("the payload needs exactly one of a size, a list of choices and a counter")
+	case p.RandomBytes > maxPayloadBytes:
+		return errors.New("a record may have at most 1 GiB")
+	}
+	return nil
+}
+
+// source returns the key or value of the record with the given number. It is valid until the next call.
+type source func(number int64) []byte
+
+// source never repeats random letters within span bytes, or at all if span is 0.
+func (p Payload) source(random *rand.Rand, span int) source {
+	switch {
+	case p.Counter:
+		return decimal(func(number int64) int64 { return number })
+	case len(p.Choices) > 0:
+		return func(int64) []byte { return p.Choices[random.IntN(len(p.Choices))] }
+	default:
+		return randomLetters(random.Uint64(), p.RandomBytes, span)
+	}
+}
+
+func decimal(of func(number int64) int64) source {
+	var digits [20]byte
+	return func(number int64) []byte { return strconv.AppendInt(digits[:0], of(number), 10) }
+}
+
+// randomLetters cuts values from a ring that is small enough to stay in the processor's cache.
+func randomLetters(seed uint64, size, span int) source {
+	const leastRing = 64 << 10
+	ring := make([]byte, (max(leastRing, span)+size+7)&^7)
+	seed = fillWithLetters(ring, seed)
+	rest := ring
+	return func(int64) (value []byte) {
+		if len(rest) < size {
+			if rest = ring; span == 0 {
+				seed = fillWithLetters(ring, seed)
+			}
+		}
+		value, rest = rest[:size], rest[size:]
+		return value
+	}
+}
+
+// fillWithLetters draws eight letters at a time, from the wyrand generator, and returns its new state.
+func fillWithLetters(out []byte, state uint64) uint64 {
+	const evenBytes, allA = 0x00ff00ff00ff00ff, 0x4141414141414141
+	for ; len(out) >= 8; out = out[8:] {
+		state += 0xa0761d6478bd642f
+		high, low := bits.Mul64(state, state^0xe7037ed1a0b428db)
+		drawn := high ^ low
+		even, odd := (drawn&evenBytes)*26>>8&evenBytes, (drawn>>8&evenBytes)*26&^evenBytes
+		binary.LittleEndian.PutUint64(out, (even|odd)+allA)
+	}
+	return state
+}
