@@ -116,3 +116,12 @@ func (s *Sandbox) locked(work func()) {
 		work()
 	}
 }
+
+// ForExample starts a sandbox for a runnable example, which has no test to fail.
+func ForExample() (addresses []string, stop func()) {
+	s, err := Start(0)
+	if err != nil {
+		panic(err)
+	}
+	return s.Addresses(), func() { _ = s.Close() }
+}

@@ -109,7 +109,7 @@ func (a *Admin) explainPlacement(ctx context.Context, replicas assign.Replicas, 
 	for _, broker := range metadata.Brokers {
 		live = append(live, broker.ID)
 	}
-	if cause := replicas.Validate(live); cause != nil {
+	if cause := replicas.Validate(live); cause != nil && cause.Error() != refusal.Error() {
 		return fmt.Errorf("%w (%w)", refusal, cause)
 	}
 	return refusal

@@ -1,0 +1,70 @@
+package kafkatest
+
+import (
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Peer returns a franz-go client, which shares no code with kgo's producer or consumer.
+func Peer(t testing.TB, addresses []string, options ...kgo.Opt) *kgo.Client {
+	t.Helper()
+	peer, err := kgo.NewClient(append([]kgo.Opt{kgo.SeedBrokers(addresses...)}, options...)...)
+	Must(t, err)
+	t.Cleanup(peer.Close)
+	return peer
+}
+
+// ReadLog returns the committed records of a topic, in order within each partition. No transaction may be open.
+func ReadLog(t testing.TB, addresses []string, topic string) (records []*kgo.Record) {
+	t.Helper()
+	ctx := Context(t)
+	peer := Peer(t, addresses, kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+	defer peer.Close()
+
+	ends := endOffsets(t, peer, topic)
+	for len(ends) > 0 {
+		fetches := peer.PollFetches(ctx)
+		Must(t, fetches.Err())
+		for record := range fetches.RecordsAll() {
+			if !record.Attrs.IsControl() {
+				records = append(records, record)
+			}
+			if record.Offset+1 >= ends[record.Partition] {
+				delete(ends, record.Partition)
+			}
+		}
+	}
+	return records
+}
+
+// endOffsets leaves out the partitions that were never written.
+func endOffsets(t testing.TB, peer *kgo.Client, topic string) map[int32]int64 {
+	t.Helper()
+	ctx := Context(t)
+	metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(ctx, peer)
+	Must(t, err)
+	wanted := kmsg.ListOffsetsRequestTopic{Topic: topic}
+	for _, p := range metadata.Topics[0].Partitions {
+		wanted.Partitions = append(wanted.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: -1})
+	}
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.Topics = append(request.Topics, wanted)
+	listed, err := request.RequestWith(ctx, peer)
+	Must(t, err)
+
+	ends := map[int32]int64{}
+	for _, topic := range listed.Topics {
+		for _, p := range topic.Partitions {
+			if Must(t, kerr.ErrorForCode(p.ErrorCode)); p.Offset > 0 {
+				ends[p.Partition] = p.Offset
+			}
+		}
+	}
+	return ends
+}
+
+// Record is a record for a Peer to produce.
+func Record(topic, value string) *kgo.Record { return &kgo.Record{Topic: topic, Value: []byte(value)} }

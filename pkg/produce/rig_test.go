@@ -1,0 +1,161 @@
+package produce_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.uber.org/goleak"
+
+	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/sandbox"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/produce"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const topic = "t"
+
+// rig is a producer that reaches a sandbox through a proxy, with the history of its sends.
+type rig struct {
+	*testing.T
+	ctx      context.Context
+	cluster  *sandbox.Sandbox
+	proxy    *kafkatest.Proxy
+	config   produce.Config
+	producer *produce.Producer
+	history  *kafkatest.History
+}
+
+// newRig makes a batch of each record, unless configure says otherwise, so that tests can count batches.
+func newRig(t *testing.T, partitions int32, configure func(*produce.Config)) *rig {
+	t.Helper()
+	t.Parallel()
+	r := &rig{T: t, ctx: kafkatest.Context(t), cluster: kafkatest.Sandbox(t), history: kafkatest.NewHistory()}
+	kafkatest.CreateTopic(t, r.cluster.Addresses(), admin.NewTopic{Name: topic, Partitions: partitions})
+	r.proxy = kafkatest.NewProxy(t, r.cluster.Addresses())
+	r.config = produce.DefaultConfig()
+	r.config.Client, r.config.BatchSize, r.config.Linger = kafkatest.Config(r.proxy.Addresses), 0, time.Millisecond
+	if configure != nil {
+		configure(&r.config)
+	}
+	r.producer = r.newProducer()
+	return r
+}
+
+func (r *rig) newProducer() *produce.Producer {
+	producer, err := produce.New(r.config)
+	kafkatest.Must(r, err)
+	r.Cleanup(func() { _ = producer.Close(r.Context()) })
+	return producer
+}
+
+func (r *rig) send(records int) { r.sendSized(records, 20) }
+
+func (r *rig) sendSized(records, size int) {
+	for range records {
+		r.history.Send(r.ctx, r.producer, produce.Record{Topic: topic, Value: bytes.Repeat([]byte{'x'}, size)})
+	}
+}
+
+func (r *rig) flush() {
+	r.Helper()
+	kafkatest.Must(r, r.producer.Flush(r.ctx))
+}
+
+// warm gets the first batch acknowledged, after which the producer pipelines.
+func (r *rig) warm() {
+	r.send(1)
+	r.flush()
+}
+
+// verify closes the producer, and checks the guarantees and how many records were not acknowledged.
+func (r *rig) verify(notWritten, unknown int) {
+	r.Helper()
+	r.verifyGuarantees()
+	for outcome, want := range map[produce.Outcome]int{produce.NotWritten: notWritten, produce.Unknown: unknown} {
+		if got := r.history.Results(outcome); len(got) != want {
+			r.Errorf("%d records are %v, want %d: %+v", len(got), outcome, want, got[:min(len(got), 3)])
+		}
+	}
+}
+
+func (r *rig) verifyGuarantees() {
+	r.Helper()
+	kafkatest.Must(r, r.producer.Close(r.ctx))
+	kafkatest.Must(r, r.history.Check(kafkatest.ReadLog(r, r.cluster.Addresses(), topic)))
+	if peak := r.producer.Stats().PeakBuffered; peak > r.config.BufferMemory {
+		r.Errorf("%d bytes were buffered, and the limit is %d", peak, r.config.BufferMemory)
+	}
+}
+
+func (r *rig) wantCause(outcome produce.Outcome, cause error) {
+	r.Helper()
+	for _, result := range r.history.Results(outcome) {
+		if !errors.Is(result.Err, cause) {
+			r.Fatalf("record %d failed with %q, want %q", result.Tag, result.Err, cause)
+		}
+	}
+}
+
+// onProduce injects a fault into produce requests.
+func (r *rig) onProduce(after, times int, do func(*kafkatest.Exchange)) *kafkatest.Injected {
+	return r.proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: after, Times: times, Do: do})
+}
+
+type ack = kmsg.ProduceResponseTopicPartition
+
+// answer replies to every batch in the broker's stead, which never sees them.
+func answer(fill func(*ack, kmsg.RecordBatch)) func(*kafkatest.Exchange) {
+	return func(e *kafkatest.Exchange) {
+		request := e.Request.(*kmsg.ProduceRequest)
+		reply := request.ResponseKind().(*kmsg.ProduceResponse)
+		for _, topic := range request.Topics {
+			acks := kmsg.ProduceResponseTopic{Topic: topic.Topic}
+			for _, p := range topic.Partitions {
+				var batch kmsg.RecordBatch
+				_ = batch.ReadFrom(p.Records)
+				acks.Partitions = append(acks.Partitions, ack{Partition: p.Partition, BaseOffset: -1, LogAppendTime: -1, LogStartOffset: -1})
+				fill(&acks.Partitions[len(acks.Partitions)-1], batch)
+			}
+			reply.Topics = append(reply.Topics, acks)
+		}
+		e.Reply(reply)
+	}
+}
+
+func refuse(code kafka.Error) func(*kafkatest.Exchange) {
+	return answer(func(a *ack, _ kmsg.RecordBatch) { a.ErrorCode = int16(code) })
+}
+
+// editAcks lets the broker store the batches, and changes what it says of each.
+func editAcks(change func(*ack)) func(*kafkatest.Exchange) {
+	return kafkatest.Edit(func(reply *kmsg.ProduceResponse) {
+		for _, topic := range reply.Topics {
+			for i := range topic.Partitions {
+				change(&topic.Partitions[i])
+			}
+		}
+	})
+}
+
+// holdUntil delays a fault until released is closed, so that batches queue up behind it.
+func holdUntil(released <-chan struct{}, do func(*kafkatest.Exchange)) func(*kafkatest.Exchange) {
+	return func(e *kafkatest.Exchange) {
+		e.Await(released)
+		do(e)
+	}
+}
+
+// behind applies a fault to the first of that many batches, once all are queued.
+func (r *rig) behind(batches int, do func(*kafkatest.Exchange)) {
+	queued := make(chan struct{})
+	r.onProduce(0, 1, holdUntil(queued, do))
+	r.send(batches)
+	close(queued)
+}
