@@ -36,12 +36,16 @@ func NewProxy(t testing.TB, brokers []string) *Proxy {
 		stop()
 		p.serving.Wait()
 	})
+	listeners := map[string]net.Listener{}
 	for _, broker := range brokers {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		Must(t, err)
 		context.AfterFunc(closing, func() { _ = listener.Close() })
 		p.ports[portOf(broker)] = portOf(listener.Addr().String())
 		p.Addresses = append(p.Addresses, listener.Addr().String())
+		listeners[broker] = listener
+	}
+	for broker, listener := range listeners {
 		p.serving.Go(func() {
 			for {
 				conn, err := listener.Accept()

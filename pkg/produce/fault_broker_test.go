@@ -172,6 +172,11 @@ func TestTopicCreatedAgain(t *testing.T) {
 	kafkatest.Must(t, a.DeleteTopics(r.ctx, topic).Err())
 	kafkatest.Must(t, a.CreateTopics(r.ctx, admin.NewTopic{Name: topic}).Err())
 	r.history = kafkatest.NewHistory()
+	r.send(20) // The first of these may report that the old records are gone.
+	r.flush()
+	before := len(r.history.Results(produce.Acknowledged))
 	r.send(20)
-	r.verify(0, 0)
+	if r.verifyGuarantees(); before < 15 || len(r.history.Results(produce.Acknowledged)) != before+20 {
+		t.Errorf("%d were acknowledged at first, and %d in the end", before, len(r.history.Results(produce.Acknowledged)))
+	}
 }
