@@ -1,6 +1,7 @@
 package kafkatest
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -74,4 +75,11 @@ func Edit[Reply kmsg.Response](change func(Reply)) func(*Exchange) {
 func LoseReply(e *Exchange) {
 	e.Forward()
 	e.Cut()
+}
+
+// Without makes the brokers seem too old for some requests, on new connections.
+func Without(keys ...kmsg.Key) Fault {
+	return Fault{Key: kmsg.ApiVersions, Do: Edit(func(reply *kmsg.ApiVersionsResponse) {
+		reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool { return slices.Contains(keys, kmsg.Key(api.ApiKey)) })
+	})}
 }

@@ -2,34 +2,38 @@ package record
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/compress/gzip"
 	"github.com/segmentio/kafka-go/compress/snappy"
-	"github.com/segmentio/kafka-go/compress/zstd"
 )
 
 // Compressor compresses batches with one codec. It is not safe for concurrent use.
 type Compressor struct {
-	codec     kafka.Compression
-	newWriter func(io.Writer) io.WriteCloser
-	scratch   bytes.Buffer
+	codec   kafka.Compression
+	encode  encoder
+	scratch bytes.Buffer
 }
+
+type encoder func(out *bytes.Buffer, plain []byte) error
 
 // NewCompressor takes the levels of Java's compression.*.level properties, and 0 for the codec's default.
 func NewCompressor(codec kafka.Compression, level int) *Compressor {
 	c := &Compressor{codec: codec}
 	switch codec {
 	case kafka.Gzip:
-		c.newWriter = (&gzip.Codec{Level: level}).NewWriter
+		c.encode = streaming((&gzip.Codec{Level: level}).NewWriter)
 	case kafka.Snappy:
-		c.newWriter = (&snappy.Codec{Compression: snappy.FasterCompression}).NewWriter
+		c.encode = streaming((&snappy.Codec{Compression: snappy.FasterCompression}).NewWriter)
 	case kafka.Lz4:
-		c.newWriter = lz4Writers(level)
+		c.encode = streaming(lz4Writers(level))
 	case kafka.Zstd:
-		c.newWriter = (&zstd.Codec{Level: level}).NewWriter
+		c.encode = zstdEncoder(level)
 	}
 	return c
 }
@@ -37,17 +41,33 @@ func NewCompressor(codec kafka.Compression, level int) *Compressor {
 // Compress replaces a finished batch's records with their compressed form, in the same memory.
 // If that form does not fit there, the batch stays as it is, which every broker accepts.
 func (c *Compressor) Compress(batch Batch) Batch {
-	if c.newWriter == nil {
-		return batch
-	}
 	c.scratch.Reset()
-	writer := c.newWriter(&c.scratch)
-	_, err := writer.Write(batch[HeaderSize:])
-	if writer.Close() != nil || err != nil || HeaderSize+c.scratch.Len() > cap(batch) {
+	if c.encode == nil || c.encode(&c.scratch, batch[HeaderSize:]) != nil || HeaderSize+c.scratch.Len() > cap(batch) {
 		return batch
 	}
 	batch[flagsAt] |= byte(c.codec)
 	return append(batch[:HeaderSize], c.scratch.Bytes()...)
+}
+
+func streaming(newWriter func(io.Writer) io.WriteCloser) encoder {
+	return func(out *bytes.Buffer, plain []byte) error {
+		writer := newWriter(out)
+		_, err := writer.Write(plain)
+		return errors.Join(err, writer.Close())
+	}
+}
+
+// zstdEncoder stands in for kafka-go's codec, which leaves text without repeats, such as ids, as large as it was.
+func zstdEncoder(level int) encoder {
+	const javaDefault = 3
+	writer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(cmp.Or(level, javaDefault))),
+		zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+	return func(out *bytes.Buffer, plain []byte) error {
+		if err == nil {
+			out.Write(writer.EncodeAll(plain, out.AvailableBuffer()))
+		}
+		return err
+	}
 }
 
 // lz4Writers stands in for kafka-go's codec, whose blocks of 4 MiB make a broker allocate that much for each batch.

@@ -36,6 +36,10 @@ func (s *Sandbox) hookFor(key kmsg.Key) hook {
 		return typed(s, func(*kmsg.DescribeTopicPartitionsRequest) func(*kmsg.DescribeTopicPartitionsResponse) {
 			return s.overlayPartitions
 		})
+	case kmsg.ConsumerGroupDescribe:
+		return typed(s, func(*kmsg.ConsumerGroupDescribeRequest) func(*kmsg.ConsumerGroupDescribeResponse) {
+			return s.nameTopics
+		})
 	case kmsg.CreateTopics:
 		return typed(s, s.createTopics)
 	case kmsg.CreatePartitions:
@@ -56,4 +60,19 @@ func typed[Request kmsg.Request, Reply kmsg.Response](s *Sandbox, before func(Re
 
 func advertiseServed(reply *kmsg.ApiVersionsResponse) {
 	reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool { return !served(kmsg.Key(api.ApiKey)) })
+}
+
+// nameTopics adds the names that Kafka gives beside the ids.
+func (s *Sandbox) nameTopics(reply *kmsg.ConsumerGroupDescribeResponse) {
+	for _, group := range reply.Groups {
+		for _, member := range group.Members {
+			for _, topics := range [][]kmsg.AssignmentTopicPartition{member.Assignment.TopicPartitions, member.TargetAssignment.TopicPartitions} {
+				for i := range topics {
+					if info := s.Fake.TopicIDInfo(topics[i].TopicID); info != nil {
+						topics[i].Topic = info.Topic
+					}
+				}
+			}
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/kafka-go/protocol"
 
+	"github.com/kgo-cli/kgo/internal/socket"
 	"github.com/kgo-cli/kgo/internal/wire"
 )
 
@@ -16,15 +17,15 @@ import (
 // It is safe for concurrent use. Any failure, a timed-out request included, ends it for good.
 type Conn struct {
 	socket   net.Conn
+	stream   socket.Stream
 	address  string
 	config   *Config
 	versions map[protocol.ApiKey]versionRange // fixed once dial returns
 	stopped  chan struct{}                    // closed when every call is done
 
-	writer chan struct{} // held by whoever writes; guards the next four
+	writer chan struct{} // held by whoever writes; guards the next three
 	lastID int32
 	frames wire.Frames
-	vector net.Buffers
 	staged []pendingCall
 
 	mu        sync.Mutex
@@ -54,8 +55,11 @@ type pendingCall struct {
 	deadline time.Time
 }
 
-func newConn(socket net.Conn, address string, config *Config) *Conn {
-	c := &Conn{socket: socket, address: address, config: config, stopped: make(chan struct{}), writer: make(chan struct{}, 1)}
+func newConn(transport net.Conn, address string, config *Config) *Conn {
+	c := &Conn{
+		socket: transport, stream: socket.New(transport), address: address, config: config,
+		stopped: make(chan struct{}), writer: make(chan struct{}, 1),
+	}
 	c.written.L = &c.mu
 	go c.receive()
 	return c
@@ -126,7 +130,7 @@ func (c *Conn) enqueue() error {
 			c.unwritten++
 		}
 	}
-	c.setAlarm(c.writeBy)
+	c.setAlarm(c.lastUse.Add(c.checkEvery()))
 	return nil
 }
 
@@ -134,8 +138,7 @@ func (c *Conn) write(ctx context.Context) error {
 	if ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() { c.fail(errInterrupted) })()
 	}
-	c.vector = c.frames.Vector()
-	_, err := c.vector.WriteTo(c.socket)
+	err := c.stream.WriteVector(c.frames.Vector())
 	if err != nil {
 		err = c.fail(err)
 	}

@@ -23,7 +23,7 @@ var (
 // receive hands each reply to its call until the connection ends, and then fails the calls that are left.
 func (c *Conn) receive() {
 	defer close(c.stopped)
-	in := bufio.NewReader(c.socket)
+	in := bufio.NewReader(c.stream)
 	var err error
 	for err == nil {
 		err = c.receiveOne(in)

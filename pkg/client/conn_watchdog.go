@@ -22,6 +22,14 @@ func (c *Conn) setAlarm(at time.Time) {
 	}
 }
 
+// checkEvery is the soonest that a connection in use could become overdue or idle.
+func (c *Conn) checkEvery() time.Duration {
+	if c.config.MaxIdle > 0 {
+		return min(c.config.MaxIdle, c.config.RequestTimeout)
+	}
+	return c.config.RequestTimeout
+}
+
 // watch ends a connection that is overdue or idle, and otherwise sets the next alarm.
 func (c *Conn) watch() {
 	c.mu.Lock()
@@ -29,7 +37,7 @@ func (c *Conn) watch() {
 	due, cause := c.nextDeadline()
 	overdue := cause != nil && !time.Now().Before(due)
 	if cause != nil && !overdue {
-		c.setAlarm(due)
+		c.setAlarm(time.Now().Add(min(time.Until(due), c.checkEvery())))
 	}
 	c.mu.Unlock()
 	if overdue {

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/segmentio/kafka-go/protocol"
@@ -38,7 +39,8 @@ func (l *link) transmit() {
 		f.build()
 		l.calls = append(l.calls, f.call)
 	}
-	if err := l.conn.Send(l.lifetime, l.calls...); err != nil {
+	// The producer's end closes the connection, which is cheaper than watching for it at each write.
+	if err := l.conn.Send(context.Background(), l.calls...); err != nil {
 		l.mu.Lock()
 		for _, f := range l.flights {
 			f.land(func(b *batch, _ *wire.ProduceAck) {

@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -25,7 +26,8 @@ type link struct {
 
 	// The goroutine's own.
 	conn       *client.Conn
-	failures   int // to connect, in a row
+	unwatch    func() bool // stops conn from being closed with the producer
+	failures   int         // to connect, in a row
 	compressor *record.Compressor
 	flights    []*flight
 	calls      []client.Call
@@ -115,7 +117,10 @@ func (l *link) connect() {
 		l.wantMetadata.raise() // Without acks, hanging up is how a broker says that it no longer leads.
 	}
 	conn, err := l.client.Connect(l.lifetime, client.BrokerID(l.broker))
-	if l.conn = conn; l.lifetime.Err() != nil {
+	if err == nil {
+		l.conn, l.unwatch = conn, context.AfterFunc(l.lifetime, conn.Close)
+	}
+	if l.lifetime.Err() != nil {
 		return
 	}
 
@@ -146,6 +151,7 @@ func (l *link) failWaitingPartitions(err error) {
 // disconnect returns when every request of the connection has had its outcome.
 func (l *link) disconnect() {
 	if l.conn != nil {
+		l.unwatch()
 		l.conn.Close()
 		l.conn = nil
 	}

@@ -22,14 +22,14 @@ const maxTopicName = 249
 // in order within a partition, and hold up the others while they block. They may call Send, but nothing that
 // waits for outcomes. With a nil done, a failure is reported by the next Flush or Close.
 func (p *Producer) Send(ctx context.Context, r Record, done func(Result)) error {
-	return p.send(ctx, &r, done, false)
+	return p.send(ctx, &arrival{Record: r, done: done})
 }
 
 // SendSync sends r without lingering, and waits for its outcome. The error is the Result's.
 // If ctx ends first the outcome is [Unknown], because the record is still on its way.
 func (p *Producer) SendSync(ctx context.Context, r Record) (Result, error) {
 	outcome := make(chan Result, 1)
-	if err := p.send(ctx, &r, func(result Result) { outcome <- result }, true); err != nil {
+	if err := p.send(ctx, &arrival{Record: r, done: func(result Result) { outcome <- result }, urgent: true}); err != nil {
 		return refused(&r, err), err
 	}
 	select {
@@ -48,7 +48,7 @@ func refused(r *Record, err error) Result {
 
 // arrival is a record on its way into a batch.
 type arrival struct {
-	*Record
+	Record
 	content record.Content
 	size    int // of content
 	done    func(Result)
@@ -56,17 +56,17 @@ type arrival struct {
 	urgent  bool
 }
 
-func (p *Producer) send(ctx context.Context, r *Record, done func(Result), urgent bool) error {
-	a := arrival{Record: r, done: done, sent: p.now(), urgent: urgent}
+func (p *Producer) send(ctx context.Context, a *arrival) error {
+	a.sent = p.now()
 	for _, interceptor := range p.config.Interceptors {
-		*r = interceptor.OnSend(*r)
+		a.Record = interceptor.OnSend(a.Record)
 	}
-	a.content = record.Content{Key: r.Key, Value: r.Value, Headers: r.Headers}
+	a.content = record.Content{Key: a.Key, Value: a.Value, Headers: a.Headers}
 	a.size = a.content.Size()
-	err := p.accept(ctx, &a)
+	err := p.accept(ctx, a)
 	if err != nil {
 		for _, interceptor := range p.config.Interceptors {
-			interceptor.OnAck(refused(r, err))
+			interceptor.OnAck(refused(&a.Record, err))
 		}
 	}
 	return err

@@ -1,0 +1,57 @@
+package cmd_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kgo-cli/kgo/cmd"
+	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/sandbox"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"kgo": func() { os.Exit(cmd.Main()) }})
+}
+
+// TestScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			cluster, err := sandbox.Start(0)
+			if err == nil {
+				env.Defer(func() { _ = cluster.Close() })
+				env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
+				env.Setenv("GORACE", "atexit_sleep_ms=0")
+			}
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			// member GROUP TOPIC classic|consumer RECORDS stays|leaves: another client reads that many, and commits.
+			"member": func(script *testscript.TestScript, _ bool, args []string) {
+				records, err := strconv.Atoi(args[3])
+				script.Check(err)
+				peer := kafkatest.JoinAndCommit(t, strings.Split(script.Getenv("KGO_BOOTSTRAP_SERVER"), ","), args[0], args[1], args[2] == "consumer", records)
+				if script.Defer(peer.Close); args[4] == "leaves" {
+					peer.Close()
+				}
+			},
+		},
+	})
+}
+
+// exits CODE COMMAND...: runs the command, which must end with exactly that code.
+func exits(script *testscript.TestScript, _ bool, args []string) {
+	err := script.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		script.Fatalf("got %v, want exit code %s", err, args[0])
+	}
+}

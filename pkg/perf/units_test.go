@@ -1,0 +1,62 @@
+package perf
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"pgregory.net/rapid"
+)
+
+func TestPercentilesAreWithinAThousandth(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		micros := rapid.SliceOfN(rapid.Int64Range(0, longestLatency.Microseconds()), 100, 100).Draw(t, "latencies")
+		halves := []*Latencies{newLatencies(), newLatencies()}
+		for i, us := range micros {
+			halves[i%2].add(time.Duration(us) * time.Microsecond)
+		}
+		halves[0].merge(halves[1])
+		slices.Sort(micros)
+		percent := rapid.IntRange(1, 100).Draw(t, "percent")
+		if got, want := halves[0].Percentile(float64(percent)).Microseconds(), micros[percent-1]; got < want || got > want+want/1000 {
+			t.Fatalf("p%d is %d, want %d", percent, got, want)
+		}
+	})
+}
+
+func TestOverflowsAreCounted(t *testing.T) {
+	l := newLatencies()
+	l.add(0)
+	l.add(3 * time.Hour)
+	if l.Count() != 2 || l.Overflows() != 1 || l.Max() != 3*time.Hour || l.Mean() != 90*time.Minute {
+		t.Errorf("%d, %d, %v, %v", l.Count(), l.Overflows(), l.Max(), l.Mean())
+	}
+}
+
+func TestThePlanDoesNotDrift(t *testing.T) {
+	if got := pacer(3).due(3_000_000_000); got != 1e9*time.Second {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRandomLettersCompressLikeJavasAtEveryBatchSize(t *testing.T) {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithAllLitEntropyCompression(true))
+	for _, batchSize := range []int{16 << 10, 1 << 20, 8 << 20} {
+		for _, span := range []int{0, batchSize} {
+			next := Payload{RandomBytes: 1000}.source(rand.New(rand.NewPCG(1, 0)), span)
+			var batch []byte
+			for len(batch) < batchSize {
+				batch = append(batch, next(0)...)
+			}
+			if slices.Min(batch) != 'A' || slices.Max(batch) != 'Z' {
+				t.Errorf("letters from %c to %c", slices.Min(batch), slices.Max(batch))
+			}
+			if ratio := float64(len(batch)) / float64(len(encoder.EncodeAll(batch, nil))); math.Abs(ratio-1.66) > 0.08 {
+				t.Errorf("a batch of %d with span %d compresses %.2f times", batchSize, span, ratio)
+			}
+		}
+	}
+}
