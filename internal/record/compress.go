@@ -13,6 +13,9 @@ import (
 	"github.com/segmentio/kafka-go/compress/snappy"
 )
 
+// gzipDefault is the library's lowest level that, like Java's default, also shrinks text without repeats.
+const gzipDefault = 7
+
 // Compressor compresses batches with one codec. It is not safe for concurrent use.
 type Compressor struct {
 	codec   kafka.Compression
@@ -27,6 +30,9 @@ func NewCompressor(codec kafka.Compression, level int) *Compressor {
 	c := &Compressor{codec: codec}
 	switch codec {
 	case kafka.Gzip:
+		if level <= 0 {
+			level = gzipDefault
+		}
 		c.encode = streaming((&gzip.Codec{Level: level}).NewWriter)
 	case kafka.Snappy:
 		c.encode = streaming((&snappy.Codec{Compression: snappy.FasterCompression}).NewWriter)

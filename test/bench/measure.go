@@ -1,0 +1,74 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/realkafka"
+)
+
+type bench struct {
+	*realkafka.Cluster
+	rounds int
+	scale  float64
+}
+
+// command is a program and its arguments, as one line.
+type command struct {
+	name, line string
+	// stdin is a file. Standard output is thrown away.
+	stdin string
+}
+
+// sample is one run, from the start of its process to its exit.
+type sample struct {
+	wall, cpu, brokerCPU time.Duration
+	peakMiB              float64
+}
+
+func (b *bench) measure(ctx context.Context, c command) (sample, error) {
+	words := strings.Fields(c.line)
+	process := exec.CommandContext(ctx, words[0], words[1:]...)
+	var stderr bytes.Buffer
+	process.Stderr = &stderr
+	if c.stdin != "" {
+		file, err := os.Open(c.stdin)
+		if err != nil {
+			return sample{}, err
+		}
+		defer func() { _ = file.Close() }()
+		process.Stdin = file
+	}
+
+	brokersBefore, began := b.brokerCPU(), time.Now()
+	if err := process.Run(); err != nil {
+		return sample{}, fmt.Errorf("%s: %w\n%s", c.line, err, &stderr)
+	}
+	state := process.ProcessState
+	return sample{time.Since(began), state.UserTime() + state.SystemTime(), b.brokerCPU() - brokersBefore,
+		float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
+}
+
+// brokerCPU is the time that all brokers have used so far.
+func (b *bench) brokerCPU() (total time.Duration) {
+	const tick, userField = 10 * time.Millisecond, 13
+	for id := 1; id <= realkafka.Brokers; id++ {
+		pid, _ := b.PID(id)
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		if fields := strings.Fields(string(stat)); len(fields) > userField+1 {
+			user, _ := strconv.Atoi(fields[userField])
+			system, _ := strconv.Atoi(fields[userField+1])
+			total += time.Duration(user+system) * tick
+		}
+	}
+	return total
+}

@@ -1,0 +1,111 @@
+//go:build kafka
+
+// Package kafka_test holds kgo against real brokers and the Java tools.
+package kafka_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"testing"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/realkafka"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// cluster is shared, because brokers take long to start. Tests that stop a broker or read all topics do not
+// call t.Parallel, and so run alone.
+var cluster *realkafka.Cluster
+
+func TestMain(m *testing.M) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if cluster, err = realkafka.Start(ctx, "group.consumer.heartbeat.interval.ms=500", "group.consumer.min.heartbeat.interval.ms=500"); err != nil {
+		log.Fatal(err)
+	}
+	undo := context.AfterFunc(ctx, func() { log.Fatal(errors.Join(ctx.Err(), cluster.Stop())) })
+	code := 1
+	if err = awaitBrokers(ctx); err == nil {
+		code = m.Run()
+	}
+	undo()
+	stop()
+	if err = errors.Join(err, cluster.Stop()); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(code)
+}
+
+// awaitBrokers returns when each broker lists all of them.
+func awaitBrokers(ctx context.Context) error {
+	for _, address := range cluster.Addresses {
+		c, err := client.New(client.DefaultConfig(address))
+		if err != nil {
+			return err
+		}
+		err = c.Retry(ctx, func(ctx context.Context) error {
+			metadata, err := c.Metadata(ctx, client.MetadataQuery{})
+			if err == nil && len(metadata.Brokers) < realkafka.Brokers {
+				return &client.Error{Code: kafka.LeaderNotAvailable, Message: fmt.Sprint("only ", metadata.Brokers)}
+			}
+			return err
+		})
+		if c.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func needs(t *testing.T, release string) {
+	t.Helper()
+	if cluster.Version < release {
+		t.Skip("needs Kafka", release)
+	}
+}
+
+// createTopic returns once every partition has a leader that serves it.
+func createTopic(t *testing.T, topic admin.NewTopic) {
+	t.Helper()
+	kafkatest.CreateTopic(t, cluster.Addresses, topic)
+	awaitTopic(t, topic.Name, func(p admin.Partition) bool { return len(p.ISR) == len(p.Replicas) && p.Leader >= 0 })
+}
+
+// awaitTopic returns when all running brokers show every partition as wanted.
+func awaitTopic(t *testing.T, name string, wanted func(admin.Partition) bool, stopped ...string) {
+	t.Helper()
+	for _, address := range cluster.Addresses {
+		if len(stopped) > 0 && address == stopped[0] {
+			continue
+		}
+		a := kafkatest.Admin(t, []string{address})
+		kafkatest.Eventually(t, name+" is as wanted", func() bool {
+			topic := a.DescribeTopics(t.Context(), admin.TopicQuery{Names: []string{name}})[0]
+			for _, partition := range topic.Partitions {
+				if !wanted(partition) {
+					return false
+				}
+			}
+			return topic.Err == nil
+		})
+	}
+}
+
+// restartBroker returns when all of the broker's replicas are in sync again.
+func restartBroker(t *testing.T, id int) {
+	t.Helper()
+	ctx := context.WithoutCancel(t.Context()) // It also runs in clean-ups.
+	kafkatest.Must(t, cluster.Restart(ctx, id))
+	kafkatest.Must(t, awaitBrokers(ctx))
+	kafkatest.Eventually(t, "all replicas are in sync", func() bool {
+		run := topics.kgo(t, "--describe --under-replicated-partitions --unavailable-partitions")
+		return run.exit() == 0 && run.stdout.Len() == 0
+	})
+}

@@ -1,0 +1,128 @@
+//go:build kafka
+
+package kafka_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/kafkatest"
+)
+
+// tool is a Java tool and the kgo command that stands in for it.
+type tool struct{ javaName, kgoName string }
+
+var (
+	topics       = tool{"topics", "topics"}
+	groups       = tool{"consumer-groups", "groups"}
+	perfProducer = tool{"producer-perf-test", "perf producer"}
+	perfConsumer = tool{"consumer-perf-test", "perf consumer"}
+	consumer     = tool{"console-consumer", "consume"}
+	producer     = tool{"console-producer", "produce"}
+)
+
+// process is a run of a tool, whose arguments are given as one line. A ␣ is a space inside an argument.
+type process struct {
+	*exec.Cmd
+	t              *testing.T
+	stdout, stderr bytes.Buffer
+}
+
+func (tool tool) java(t *testing.T, line string) *process {
+	t.Helper()
+	return newProcess(t, cluster.JavaTool(tool.javaName), line)
+}
+
+func (tool tool) kgo(t *testing.T, line string) *process {
+	t.Helper()
+	return newProcess(t, cluster.Kgo, tool.kgoName+" "+line)
+}
+
+func newProcess(t *testing.T, program, line string) *process {
+	t.Helper()
+	args := strings.Fields(line)
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], "␣", " ")
+	}
+	if !slices.Contains(args, "--bootstrap-server") {
+		args = append(args, "--bootstrap-server", cluster.Bootstrap())
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	p := &process{Cmd: exec.CommandContext(ctx, program, args...), t: t}
+	p.Env = append(os.Environ(), "KAFKA_OPTS=-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8", "KGO_OUTPUT=")
+	p.Stdout, p.Stderr = &p.stdout, &p.stderr
+	t.Cleanup(func() {
+		if cancel(); p.Process != nil && p.ProcessState == nil {
+			_ = p.Wait()
+		}
+	})
+	return p
+}
+
+func (p *process) input(text string) *process {
+	p.Stdin = strings.NewReader(text)
+	return p
+}
+
+func (p *process) start() *process {
+	p.t.Helper()
+	kafkatest.Must(p.t, p.Start())
+	return p
+}
+
+// exit runs the process, unless it is running, and returns its code.
+func (p *process) exit() int {
+	p.t.Helper()
+	if p.Process == nil {
+		p.start()
+	}
+	if err := p.Wait(); !errors.As(err, new(*exec.ExitError)) {
+		kafkatest.Must(p.t, err)
+	}
+	return p.ProcessState.ExitCode()
+}
+
+// output is the standard output of a run that must succeed.
+func (p *process) output() string {
+	p.t.Helper()
+	if code := p.exit(); code != 0 {
+		p.t.Fatalf("%v: exit code %d\n%.2000s\n%.2000s", p.Args, code, &p.stdout, &p.stderr)
+	}
+	return p.stdout.String()
+}
+
+func (p *process) terminate() int {
+	p.t.Helper()
+	kafkatest.Must(p.t, p.Process.Signal(syscall.SIGTERM))
+	return p.exit()
+}
+
+// same runs a line through both tools, and wants equal output and success or failure. In the line, {} becomes
+// a different word for each, so that both can make the same change. Masks hide what may differ.
+func (tool tool) same(t *testing.T, line string, masks ...func(string) string) (java, kgo *process) {
+	t.Helper()
+	java, kgo = tool.java(t, strings.ReplaceAll(line, "{}", "JVM")), tool.kgo(t, strings.ReplaceAll(line, "{}", "KGO"))
+	javaCode, kgoCode := java.exit(), kgo.exit()
+	want, got := strings.ReplaceAll(java.stdout.String(), "JVM", "{}"), strings.ReplaceAll(kgo.stdout.String(), "KGO", "{}")
+	// The groups tool exits with 0 after reporting an error.
+	javaFailed := javaCode != 0 || strings.Contains(want, "\nError: ")
+	for _, mask := range masks {
+		want, got = mask(want), mask(got)
+	}
+	if got != want || javaFailed != (kgoCode != 0) {
+		t.Errorf("%s %s\nJava exits with %d:\n%.3000q\n%.600s\nkgo exits with %d:\n%.3000q\n%.600s", tool.kgoName, line, javaCode, want, &java.stderr, kgoCode, got, &kgo.stderr)
+	}
+	return java, kgo
+}
+
+func sortedLines(text string) string {
+	return strings.Join(slices.Sorted(strings.Lines(text)), "")
+}
