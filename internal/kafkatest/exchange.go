@@ -85,11 +85,11 @@ func (e *Exchange) Bytes(reply kmsg.Response) []byte { return frame.ReplyBytes(e
 func (e *Exchange) Write(data []byte) { _, _ = e.downstream.Write(data) }
 
 func readFrame(conn net.Conn) ([]byte, error) {
-	size := make([]byte, 4)
-	if _, err := io.ReadFull(conn, size); err != nil {
+	whole := make([]byte, 4)
+	if _, err := io.ReadFull(conn, whole); err != nil {
 		return nil, err
 	}
-	whole := append(size, make([]byte, binary.BigEndian.Uint32(size))...)
+	whole = append(whole, make([]byte, binary.BigEndian.Uint32(whole))...)
 	_, err := io.ReadFull(conn, whole[4:])
 	return whole, err
 }

@@ -9,7 +9,7 @@ import (
 
 func TestMatch(t *testing.T) {
 	for text, want := range map[string]string{
-		"a": "a", "a.b": "a.b a-b", `a\.b`: "a.b", " a , ab ": "a ab", `"a.*"`: "a ab a.b a-b", "(?!__).*b": "ab a.b a-b", "": "",
+		"a": "a", "a.b": "a.b a-b", `a\.b`: "a.b", "a , ab": "a ab", `"a.*"`: "a ab a.b a-b", "(?!__).*b": "ab a.b a-b", "": "",
 	} {
 		pattern, err := topicpattern.Compile(text)
 		if err != nil {

@@ -136,7 +136,7 @@ func (c *Conn) enqueue() error {
 
 func (c *Conn) write(ctx context.Context) error {
 	if ctx.Done() != nil {
-		defer context.AfterFunc(ctx, func() { c.fail(errInterrupted) })()
+		defer context.AfterFunc(ctx, func() { _ = c.fail(errInterrupted) })()
 	}
 	err := c.stream.WriteVector(c.frames.Vector())
 	if err != nil {

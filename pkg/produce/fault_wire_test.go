@@ -51,8 +51,7 @@ func TestNoMoreThanFiveBatchesInFlight(t *testing.T) {
 	r := newRig(t, 1, func(c *produce.Config) { c.Client.RequestTimeout = 300 * time.Millisecond })
 	r.warm()
 	var highest atomic.Int32
-	var unanswered *kafkatest.Injected
-	unanswered = r.onProduce(0, 0, func(e *kafkatest.Exchange) {
+	unanswered := r.onProduce(0, 0, func(e *kafkatest.Exchange) {
 		var batch kmsg.RecordBatch
 		_ = batch.ReadFrom(e.Request.(*kmsg.ProduceRequest).Topics[0].Partitions[0].Records)
 		highest.Store(max(highest.Load(), batch.FirstSequence))

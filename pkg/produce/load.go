@@ -50,7 +50,8 @@ func (l *link) fill(f *flight, now instant, takeLingering bool) (size int) {
 	for _, part := range l.served {
 		part.boardedOn = nil
 	}
-	l.waiting, l.served = append(passedOver, l.served...), l.served[:0]
+	passedOver = append(passedOver, l.served...)
+	l.waiting, l.served = passedOver, l.served[:0]
 	return size
 }
 

@@ -132,15 +132,18 @@ func TestLostRepliesAndOversizedBatchesOnRealBrokers(t *testing.T) {
 	t.Parallel()
 	createTopic(t, admin.NewTopic{Name: "faults", Partitions: 3, ReplicationFactor: 3, Configs: map[string]string{"max.message.bytes": "5000"}})
 	proxy := kafkatest.NewProxy(t, cluster.Addresses)
-	for _, do := range []func(*kafkatest.Exchange){kafkatest.LoseReply, (*kafkatest.Exchange).CutInside, kafkatest.LoseReply} {
-		proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 30, Times: 2, Do: do})
-	}
 	config := produce.DefaultConfig()
 	config.Client, config.BufferMemory = kafkatest.Config(proxy.Addresses), 1<<17
 	p, ctx, history := newProducer(t, config), kafkatest.Context(t), kafkatest.NewHistory()
 	for i := range 20_000 {
 		size := 50
-		if i == 19_000 {
+		switch i {
+		case 2000: // The batches have found their size. An oversized one that is in doubt could not be split.
+			kafkatest.Must(t, p.Flush(ctx))
+			for _, do := range []func(*kafkatest.Exchange){kafkatest.LoseReply, (*kafkatest.Exchange).CutInside, kafkatest.LoseReply} {
+				proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 10, Times: 2, Do: do})
+			}
+		case 19_000:
 			size = 6000
 		}
 		history.Send(ctx, p, produce.Record{Topic: "faults", Value: make([]byte, size)})

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -24,9 +23,7 @@ var (
 	topics       = tool{"topics", "topics"}
 	groups       = tool{"consumer-groups", "groups"}
 	perfProducer = tool{"producer-perf-test", "perf producer"}
-	perfConsumer = tool{"consumer-perf-test", "perf consumer"}
 	consumer     = tool{"console-consumer", "consume"}
-	producer     = tool{"console-producer", "produce"}
 )
 
 // process is a run of a tool, whose arguments are given as one line. A ␣ is a space inside an argument.
@@ -67,15 +64,9 @@ func newProcess(t *testing.T, program, line string) *process {
 	return p
 }
 
-func (p *process) input(text string) *process {
-	p.Stdin = strings.NewReader(text)
-	return p
-}
-
-func (p *process) start() *process {
+func (p *process) start() {
 	p.t.Helper()
 	kafkatest.Must(p.t, p.Start())
-	return p
 }
 
 // exit runs the process, unless it is running, and returns its code.
@@ -97,12 +88,6 @@ func (p *process) output() string {
 		p.t.Fatalf("%v: exit code %d\n%.2000s\n%.2000s", p.Args, code, &p.stdout, &p.stderr)
 	}
 	return p.stdout.String()
-}
-
-func (p *process) terminate() int {
-	p.t.Helper()
-	kafkatest.Must(p.t, p.Process.Signal(syscall.SIGTERM))
-	return p.exit()
 }
 
 // same runs a line through both tools, and wants equal output and success or failure. In the line, {} becomes
