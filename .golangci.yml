@@ -20,7 +20,7 @@ linters:
       rules:
         - { name: var-naming, arguments: [[API]] } # kafka-go's interface has ApiKey
     staticcheck:
-      checks: [all, -QF1001, -QF1008]
+      checks: [all, -QF1001, -QF1008, -ST1003] # revive checks names
 formatters:
   enable: [gofmt]
 issues:
