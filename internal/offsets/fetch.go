@@ -111,7 +111,7 @@ func (a *fetchAnswer) result(query FetchQuery) (Commits, error) {
 	}
 	for _, tp := range query.Partitions {
 		if a.err == nil && !a.answered[tp] {
-			a.err = &client.Error{Code: kafka.NetworkException, Message: "the coordinator's reply left out " + tp.String()}
+			a.err = errLeftOut
 		}
 	}
 	if a.err != nil {

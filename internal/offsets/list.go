@@ -27,8 +27,6 @@ type Query struct {
 	Time int64
 	// Committed makes the log end where its first open transaction begins.
 	Committed bool
-	// AwaitLeaders waits for a partition that has no leader, which otherwise fails at once.
-	AwaitLeaders bool
 }
 
 // Found is a position in a partition. Offset is -1 if no record is as new as the time asked for.
@@ -37,7 +35,7 @@ type Found struct {
 	LeaderEpoch       int32
 }
 
-// List asks each leader, in one request, about all of its partitions.
+// List asks each leader, in one request, about all of its partitions. One without a leader fails at once.
 func List(ctx context.Context, c *client.Client, partitions []client.TopicPartition, query Query) map[client.TopicPartition]each.Outcome[Found] {
 	return each.Retry(ctx, c, partitions, func(ctx context.Context, pending []client.TopicPartition, report each.Report[client.TopicPartition, Found]) error {
 		metadata, err := c.Metadata(ctx, client.MetadataQuery{Topics: slices.Collect(maps.Keys(ByTopic(pending)))})
@@ -50,11 +48,7 @@ func List(ctx context.Context, c *client.Client, partitions []client.TopicPartit
 			case err != nil:
 				report(tp, Found{}, err)
 			case partition.Leader == client.NoLeader:
-				err = &client.Error{Code: kafka.LeaderNotAvailable, Message: fmt.Sprintf("partition %v has no leader", tp)}
-				if !query.AwaitLeaders {
-					err = each.Final(err)
-				}
-				report(tp, Found{}, err)
+				report(tp, Found{}, each.Final(&client.Error{Code: kafka.LeaderNotAvailable, Message: fmt.Sprintf("partition %v has no leader", tp)}))
 			default:
 				byLeader[partition.Leader] = append(byLeader[partition.Leader], tp)
 			}
@@ -112,10 +106,13 @@ func ByTopic(partitions []client.TopicPartition) map[string][]int32 {
 	return grouped
 }
 
-// AppendPartitions undoes [ByTopic], for one topic.
-func AppendPartitions(partitions []client.TopicPartition, topic string, ids []int32) []client.TopicPartition {
-	for _, id := range ids {
-		partitions = append(partitions, client.TopicPartition{Topic: topic, Partition: id})
+// Flatten undoes [ByTopic], and sorts.
+func Flatten(byTopic map[string][]int32) (partitions []client.TopicPartition) {
+	for topic, ids := range byTopic {
+		for _, id := range ids {
+			partitions = append(partitions, client.TopicPartition{Topic: topic, Partition: id})
+		}
 	}
+	slices.SortFunc(partitions, client.TopicPartition.Compare)
 	return partitions
 }

@@ -36,6 +36,7 @@ const (
 	codecMask         = 0x07
 	logAppendTimeFlag = 0x08
 	transactionalFlag = 0x10
+	controlFlag       = 0x20
 )
 
 // Batch is the bytes of one whole batch.

@@ -28,12 +28,29 @@ type Cursor struct {
 	baseOffset    int64
 	baseTimestamp int64
 	logAppendTime bool
+
+	// Names, if set, spares an allocation for each header whose name has been seen.
+	Names Names
+}
+
+// Names remembers the names of headers.
+type Names map[string]string
+
+func (n Names) of(raw []byte) string {
+	const mostNames, longestName = 1024, 256
+	name, known := n[string(raw)]
+	if !known {
+		if name = string(raw); n != nil && len(n) < mostNames && len(name) <= longestName {
+			n[name] = name
+		}
+	}
+	return name
 }
 
 // Records returns a cursor over plain, which is what follows b's header, after Decompress if b has a codec.
 func (b Batch) Records(plain []byte) Cursor {
 	c := Cursor{rest: plain, left: b.int32At(countAt), baseOffset: b.int64At(baseOffsetAt), baseTimestamp: b.int64At(firstTimestampAt)}
-	if b[flagsAt]&logAppendTimeFlag != 0 {
+	if b.LogAppendTime() {
 		c.logAppendTime, c.baseTimestamp = true, b.int64At(maxTimestampAt)
 	}
 	return c
@@ -59,7 +76,7 @@ func (c *Cursor) Next(r *Record) error {
 	r.Key = body.nullable()
 	r.Value = body.nullable()
 	for n := body.varint(); n > 0 && !body.failed; n-- {
-		r.Headers = append(r.Headers, kafka.Header{Key: string(body.nullable()), Value: body.nullable()})
+		r.Headers = append(r.Headers, kafka.Header{Key: c.Names.of(body.nullable()), Value: body.nullable()})
 	}
 	if body.failed {
 		return ErrCorrupt
@@ -74,6 +91,12 @@ type fields struct {
 }
 
 func (f *fields) varint() int64 {
+	if rest := f.rest; len(rest) >= 2 && rest[0]&rest[1] < 0x80 { // Nearly all have one or two bytes.
+		long := uint64(rest[0] >> 7)
+		zigzag := uint64(rest[0]&0x7f) | uint64(rest[1])<<7*long
+		f.rest = rest[1+long:]
+		return int64(zigzag>>1) ^ -int64(zigzag&1)
+	}
 	v, n := binary.Varint(f.rest)
 	if n <= 0 {
 		f.rest, f.failed = nil, true

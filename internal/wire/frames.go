@@ -66,6 +66,7 @@ func (f *Frames) end(start frameStart) {
 
 func (f *Frames) int16(v int16) { f.fields = binary.BigEndian.AppendUint16(f.fields, uint16(v)) }
 func (f *Frames) int32(v int32) { f.fields = binary.BigEndian.AppendUint32(f.fields, uint32(v)) }
+func (f *Frames) int64(v int64) { f.fields = binary.BigEndian.AppendUint64(f.fields, uint64(v)) }
 
 func (f *Frames) string(s string) {
 	f.int16(int16(len(s)))
@@ -76,4 +77,23 @@ func (f *Frames) borrow(data []byte) {
 	f.int32(int32(len(data)))
 	f.borrowed = append(f.borrowed, borrowedBytes{len(f.fields), data})
 	f.borrowedBytes += len(data)
+}
+
+// writeByTopic writes an array of topics, with one entry for each run of items that have the same.
+func writeByTopic[T any](out *Frames, items []T, topic func(*T) string, write func(*T)) {
+	countAt, topics := len(out.fields), 0
+	out.int32(0)
+	for ; len(items) > 0; topics++ {
+		name, n := topic(&items[0]), 1
+		for n < len(items) && topic(&items[n]) == name {
+			n++
+		}
+		out.string(name)
+		out.int32(int32(n))
+		for i := range n {
+			write(&items[i])
+		}
+		items = items[n:]
+	}
+	binary.BigEndian.PutUint32(out.fields[countAt:], uint32(topics))
 }

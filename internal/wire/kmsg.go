@@ -26,7 +26,15 @@ func kmsgVersions(key kmsg.Key) (oldest, newest int16, listed bool) {
 		return 0, 5, true
 	case kmsg.OffsetFetch: // kafka-go stops before batched groups (v8).
 		return 2, 8, true
-	case kmsg.ConsumerGroupDescribe: // KIP-848 is not in kafka-go.
+	case kmsg.OffsetCommit: // kafka-go stops before KIP-848's member epochs (v9).
+		return 7, 9, true
+	case kmsg.Heartbeat: // kafka-go reads the error code and the throttle time in each other's place.
+		return 3, 4, true
+	case kmsg.LeaveGroup: // As for Heartbeat.
+		return 3, 5, true
+	case kmsg.OffsetForLeaderEpoch: // Not in kafka-go.
+		return 3, 4, true
+	case kmsg.ConsumerGroupDescribe, kmsg.ConsumerGroupHeartbeat: // KIP-848 is not in kafka-go.
 		return 0, 1, true
 	default:
 		return 0, 0, false
@@ -104,4 +112,12 @@ func Text(nullable *string) string {
 		return ""
 	}
 	return *nullable
+}
+
+// Nullable is null for an empty text.
+func Nullable(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
 }

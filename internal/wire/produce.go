@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"encoding/binary"
 	"slices"
 	"sort"
 	"time"
@@ -63,23 +62,10 @@ func (p *Produce) Encode(out *Frames, header Header) error {
 	}
 	out.int16(p.Acks)
 	out.int32(int32(p.Timeout.Milliseconds()))
-
-	topicsAt, topics := len(out.fields), 0
-	out.int32(0)
-	for rest := p.Batches; len(rest) > 0; topics++ {
-		n := 1
-		for n < len(rest) && rest[n].Topic == rest[0].Topic {
-			n++
-		}
-		out.string(rest[0].Topic)
-		out.int32(int32(n))
-		for i := range n {
-			out.int32(rest[i].Partition)
-			out.borrow(rest[i].Records)
-		}
-		rest = rest[n:]
-	}
-	binary.BigEndian.PutUint32(out.fields[topicsAt:], uint32(topics))
+	writeByTopic(out, p.Batches, func(b *ProduceBatch) string { return b.Topic }, func(b *ProduceBatch) {
+		out.int32(b.Partition)
+		out.borrow(b.Records)
+	})
 	out.end(start)
 	return nil
 }

@@ -1,7 +1,7 @@
 // Package wire turns Kafka requests into bytes and replies into values. It does no I/O.
 //
 // Most messages are kafka-go's. Those that kafka-go lacks or gets wrong come from kmsg (see Kmsg),
-// and Produce is framed by hand so that record batches are never copied.
+// and Produce and Fetch are framed by hand so that record batches are never copied.
 package wire
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
@@ -37,6 +38,21 @@ type Request interface {
 	// Decode reads a reply from which the size and the correlation id have been taken.
 	Decode(reply []byte, version int16) (protocol.Message, error)
 }
+
+// Patient is a request that the broker may hold for a while. Its timeout is longer by as much.
+type Patient interface{ Patience() time.Duration }
+
+// Patiently makes message a Patient request.
+func Patiently(message protocol.Message, patience time.Duration) Request {
+	return patient{For(message), patience}
+}
+
+type patient struct {
+	Request
+	patience time.Duration
+}
+
+func (p patient) Patience() time.Duration { return p.patience }
 
 // For returns message itself if it is a Request, and otherwise adapts it as one of kafka-go's.
 func For(message protocol.Message) Request {

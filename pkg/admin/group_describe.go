@@ -100,12 +100,12 @@ func (a *Admin) describeConsumerGroups(ctx context.Context, to client.Route, ids
 	return others, nil
 }
 
-func assigned(assignment kmsg.Assignment) (partitions []client.TopicPartition) {
+func assigned(assignment kmsg.Assignment) []client.TopicPartition {
+	byTopic := map[string][]int32{}
 	for _, topic := range assignment.TopicPartitions {
-		partitions = offsets.AppendPartitions(partitions, topic.Topic, topic.Partitions)
+		byTopic[topic.Topic] = topic.Partitions
 	}
-	slices.SortFunc(partitions, client.TopicPartition.Compare)
-	return partitions
+	return offsets.Flatten(byTopic)
 }
 
 func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
@@ -135,15 +135,12 @@ func classicGroup(found describegroups.ResponseGroup) (Group, error) {
 		return group, fmt.Errorf("group %q is not a consumer group: its protocol is %q", found.GroupID, found.ProtocolType)
 	}
 	for _, m := range found.Members {
-		assignment, err := wire.DecodeAssignment(m.MemberAssignment)
+		share, err := wire.DecodeShare(m.MemberAssignment)
 		if err != nil {
 			return group, fmt.Errorf("group %q: %w", found.GroupID, err)
 		}
 		member := Member{ID: m.MemberID, InstanceID: m.GroupInstanceID, ClientID: m.ClientID, Host: m.ClientHost, Type: ClassicGroup, Epoch: -1}
-		for _, topic := range assignment.Topics {
-			member.Assignment = offsets.AppendPartitions(member.Assignment, topic.Topic, topic.Partitions)
-		}
-		slices.SortFunc(member.Assignment, client.TopicPartition.Compare)
+		member.Assignment = offsets.Flatten(share.Partitions)
 		group.Members = append(group.Members, member)
 	}
 	return group, nil

@@ -1,4 +1,5 @@
-// Package assign decides where replicas go. It does no I/O, and the same input always gives the same result.
+// Package assign decides where replicas go, and which consumer of a group reads which partition. It does no I/O,
+// and the same input always gives the same result.
 package assign
 
 import (

@@ -126,6 +126,9 @@ func (c *Conn) enqueue() error {
 	for _, call := range c.staged {
 		if call.request.HasResponse() {
 			call.deadline = c.writeBy
+			if patient, ok := call.request.(wire.Patient); ok {
+				call.deadline = call.deadline.Add(patient.Patience())
+			}
 			c.pending = append(c.pending, call)
 			c.unwritten++
 		}

@@ -83,7 +83,7 @@ func mayBeStored(ack *wire.ProduceAck) bool {
 func (p *Producer) retry(b *batch, err error) {
 	b.partition.proven, b.err = false, err
 	p.backOff(b)
-	p.wantMetadata.raise()
+	p.wantMetadata.Raise()
 	if b.failures > p.config.Client.Retries || p.txn.doom != nil {
 		p.fail(b, err)
 	}

@@ -29,13 +29,13 @@ func (p *Producer) enlist(part *partition) {
 		part.enlistment = joining
 		p.txn.partitions = append(p.txn.partitions, part)
 		p.txn.unenlisted = append(p.txn.unenlisted, part)
-		p.wantCoordinator.raise()
+		p.wantCoordinator.Raise()
 	}
 }
 
 // enlistPartitions tells the coordinator of the partitions that join the open transaction.
 func (p *Producer) enlistPartitions() {
-	for p.await(p.wantCoordinator) {
+	for p.wantCoordinator.Await(p.lifetime) {
 		p.mu.Lock()
 		parts, id := p.txn.unenlisted, p.identity
 		if len(parts) == 0 {

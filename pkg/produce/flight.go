@@ -126,7 +126,7 @@ func (f *flight) land(decide func(*batch, *wire.ProduceAck)) {
 		l.schedule(part)
 	}
 	if len(l.waiting) > 0 {
-		l.wake.raise()
+		l.wake.Raise()
 	}
 	clear(f.batches)
 	clear(f.request.Batches)

@@ -31,7 +31,7 @@ func (i identity) next() identity {
 
 // keepIdentity gets an idempotent producer an identity whenever it needs one.
 func (p *Producer) keepIdentity() {
-	for failures := 0; p.await(p.wantCoordinator); {
+	for failures := 0; p.wantCoordinator.Await(p.lifetime); {
 		p.mu.Lock()
 		needed := p.identity == noIdentity()
 		p.mu.Unlock()
@@ -53,16 +53,6 @@ func (p *Producer) keepIdentity() {
 		} else {
 			backoff.Sleep(p.lifetime, backoff.Delay(p.config.Client.RetryBackoff, p.config.Client.RetryBackoffMax, failures))
 		}
-	}
-}
-
-// await reports false once the workers are to stop.
-func (p *Producer) await(wanted signal) bool {
-	select {
-	case <-wanted:
-		return true
-	case <-p.lifetime.Done():
-		return false
 	}
 }
 

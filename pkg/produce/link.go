@@ -7,6 +7,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/backoff"
 	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -14,7 +15,7 @@ import (
 type link struct {
 	*Producer
 	broker int32
-	wake   signal
+	wake   wake.Signal
 
 	// Guarded by the producer's lock.
 	waiting   []*partition // those that had batches when last seen; the least recently served first
@@ -36,7 +37,7 @@ type link struct {
 func (p *Producer) linkTo(broker int32) *link {
 	l := p.links[broker]
 	if l == nil {
-		l = &link{Producer: p, broker: broker, wake: make(signal, 1)}
+		l = &link{Producer: p, broker: broker, wake: wake.New()}
 		p.links[broker] = l
 		if p.lifetime.Err() == nil {
 			p.workers.Go(l.run)
@@ -48,7 +49,7 @@ func (p *Producer) linkTo(broker int32) *link {
 // wakeIfFree spares a wake-up while the link is full, since each reply brings one.
 func (l *link) wakeIfFree() {
 	if l.requests < l.config.MaxInFlight {
-		l.wake.raise()
+		l.wake.Raise()
 	}
 }
 
@@ -114,7 +115,7 @@ func (l *link) prune() bool {
 func (l *link) connect() {
 	if l.conn != nil {
 		l.disconnect()
-		l.wantMetadata.raise() // Without acks, hanging up is how a broker says that it no longer leads.
+		l.wantMetadata.Raise() // Without acks, hanging up is how a broker says that it no longer leads.
 	}
 	conn, err := l.client.Connect(l.lifetime, client.BrokerID(l.broker))
 	if err == nil {
@@ -127,7 +128,7 @@ func (l *link) connect() {
 	l.mu.Lock()
 	if l.err = err; err != nil {
 		l.err = fmt.Errorf("cannot reach broker %d: %w", l.broker, err)
-		l.wantMetadata.raise()
+		l.wantMetadata.Raise()
 		if !client.Retriable(err) {
 			l.failWaitingPartitions(l.err)
 		}

@@ -3,6 +3,8 @@ package produce
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/kgo-cli/kgo/internal/wake"
 )
 
 const smallestBuffer = 256
@@ -19,7 +21,7 @@ type memory struct {
 
 type waiter struct {
 	need  int
-	woken signal
+	woken wake.Signal
 }
 
 func (m *memory) has(size int) bool { return m.used+size <= m.limit }
@@ -69,7 +71,7 @@ func sizeClass(size int) (class int, reusable bool) {
 }
 
 func (m *memory) join(need int) *waiter {
-	w := &waiter{need, make(signal, 1)}
+	w := &waiter{need, wake.New()}
 	m.waiters = append(m.waiters, w)
 	return w
 }
@@ -83,6 +85,6 @@ func (m *memory) leave(w *waiter) {
 // wakeNext wakes the oldest waiter once there is room for a good many batches, not for each one.
 func (m *memory) wakeNext() {
 	if len(m.waiters) > 0 && m.has(max(m.waiters[0].need, m.limit/64)) {
-		m.waiters[0].woken.raise()
+		m.waiters[0].woken.Raise()
 	}
 }

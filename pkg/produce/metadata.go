@@ -76,7 +76,7 @@ func (p *Producer) refreshMetadata() (complete bool) {
 		}
 	}
 	if err != nil && p.ledger.oldest != nil {
-		p.wantMetadata.raise()
+		p.wantMetadata.Raise()
 	}
 	close(p.refresh.done)
 	p.refresh.ended, p.refresh.done, p.refresh.err = p.refresh.begun, make(chan struct{}), err
@@ -108,9 +108,9 @@ func (p *Producer) awaitTopic(ctx context.Context, a *arrival) (*topic, error) {
 func (p *Producer) awaitFreshMetadata(ctx context.Context, a *arrival) (err error) {
 	t := p.topics[a.Topic]
 	t.waiters++
-	p.wantMetadata.raise()
+	p.wantMetadata.Raise()
 	if p.idempotent && p.identity == noIdentity() {
-		p.wantCoordinator.raise() // so that both are fetched at once
+		p.wantCoordinator.Raise() // so that both are fetched at once
 	}
 	for stale := p.refresh.begun; err == nil && p.refresh.ended <= stale; {
 		err = p.block(ctx, a, p.refresh.done)

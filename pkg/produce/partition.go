@@ -52,7 +52,7 @@ func (p *Producer) schedule(part *partition) {
 	switch {
 	case part.queue.len() == 0:
 	case part.link == nil:
-		p.wantMetadata.raise()
+		p.wantMetadata.Raise()
 	case part.listedOn != part.link:
 		part.listedOn = part.link
 		part.link.waiting = append(part.link.waiting, part)
@@ -102,7 +102,7 @@ func (p *Producer) settle(b *batch, offset, logAppendTime int64, err error) {
 	}
 	for part.queue.len() > 0 && part.queue.all()[0].settled {
 		p.ledger.settled = append(p.ledger.settled, part.queue.pop())
-		p.wantDelivery.raise()
+		p.wantDelivery.Raise()
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kgo-cli/kgo/internal/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -28,7 +29,7 @@ type Producer struct {
 	stop     context.CancelFunc
 	workers  sync.WaitGroup // all but the one that runs callbacks
 
-	wantMetadata, wantCoordinator, wantDelivery signal
+	wantMetadata, wantCoordinator, wantDelivery wake.Signal
 
 	closing   chan struct{} // closed when sends start to be refused
 	delivered chan struct{} // closed after the last callback
@@ -54,16 +55,6 @@ type instant = time.Duration
 
 func (p *Producer) now() instant { return time.Since(p.started) }
 
-// signal wakes one goroutine. Calls that come before it wakes count as one.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // New checks config and starts a producer, which connects when it is first used. The caller must close it.
 func New(config Config) (*Producer, error) {
 	if err := config.validate(); err != nil {
@@ -78,9 +69,9 @@ func New(config Config) (*Producer, error) {
 		idempotent:      config.Idempotent(),
 		client:          cluster,
 		started:         time.Now(),
-		wantMetadata:    make(signal, 1),
-		wantCoordinator: make(signal, 1),
-		wantDelivery:    make(signal, 1),
+		wantMetadata:    wake.New(),
+		wantCoordinator: wake.New(),
+		wantDelivery:    wake.New(),
 		closing:         make(chan struct{}),
 		delivered:       make(chan struct{}),
 		topics:          map[string]*topic{},
@@ -127,7 +118,7 @@ func (p *Producer) Close(ctx context.Context) error {
 	p.failAll(ErrClosed)
 	p.ledger.final = true
 	p.mu.Unlock()
-	p.wantDelivery.raise()
+	p.wantDelivery.Raise()
 	<-p.delivered
 
 	if p.config.Partitioner != nil {

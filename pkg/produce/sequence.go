@@ -17,7 +17,7 @@ func (p *Producer) adoptIdentity(part *partition) bool {
 	case part.broken:
 		return false
 	case p.identity == noIdentity():
-		p.wantCoordinator.raise()
+		p.wantCoordinator.Raise()
 		return false
 	case part.identity == p.identity:
 		return true
