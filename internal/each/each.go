@@ -47,7 +47,7 @@ func Retry[K comparable, V any](ctx context.Context, c *client.Client, keys []K,
 	}
 
 	err := c.Retry(ctx, func(ctx context.Context) (again error) {
-		reported := collect(ctx, pending, attempt)
+		reported := Once(ctx, pending, attempt)
 		asked := pending
 		pending = nil
 		for _, key := range asked {
@@ -64,7 +64,8 @@ func Retry[K comparable, V any](ctx context.Context, c *client.Client, keys []K,
 	return outcomes
 }
 
-func collect[K comparable, V any](ctx context.Context, keys []K, attempt func(context.Context, []K, Report[K, V]) error) map[K]Outcome[V] {
+// Once is [Retry] with a single attempt.
+func Once[K comparable, V any](ctx context.Context, keys []K, attempt func(context.Context, []K, Report[K, V]) error) map[K]Outcome[V] {
 	var mu sync.Mutex
 	reported := make(map[K]Outcome[V], len(keys))
 	err := attempt(ctx, keys, func(key K, value V, err error) {

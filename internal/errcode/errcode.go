@@ -63,6 +63,16 @@ func plainCause(code kafka.Error) string {
 		return "the broker lacks records that it acknowledged earlier"
 	case kafka.ProducerFenced, kafka.InvalidProducerEpoch:
 		return "a newer producer took over the transactional id, or the transaction timed out"
+	case kafka.OffsetOutOfRange:
+		return "the log does not have that offset"
+	case kafka.FencedInstanceID:
+		return "another consumer has joined with the same group.instance.id"
+	case kafka.InconsistentGroupProtocol:
+		return "the group's members have no partition.assignment.strategy in common with this one"
+	case kafka.InvalidSessionTimeout:
+		return "session.timeout.ms is outside the range that the broker allows"
+	case kafka.UnknownMemberId:
+		return "the group has members, and this client is not one of them"
 	case kafka.TopicDeletionDisabled:
 		return "the cluster has delete.topic.enable=false"
 	default:

@@ -116,3 +116,19 @@ func Flatten(byTopic map[string][]int32) (partitions []client.TopicPartition) {
 	slices.SortFunc(partitions, client.TopicPartition.Compare)
 	return partitions
 }
+
+// ListOrEnd is [List] with the end of the log for a time that no record reaches. Such a Found has a Timestamp of -1.
+func ListOrEnd(ctx context.Context, c *client.Client, partitions []client.TopicPartition, query Query) map[client.TopicPartition]each.Outcome[Found] {
+	if query.Time < 0 {
+		return List(ctx, c, partitions, query)
+	}
+	// The ends are read first, so that a record that arrives between the two requests is not skipped.
+	ends := List(ctx, c, partitions, Query{Latest, query.Committed})
+	found := List(ctx, c, partitions, query)
+	for tp, outcome := range found {
+		if outcome.Err == nil && outcome.Value.Offset < 0 {
+			found[tp] = ends[tp]
+		}
+	}
+	return found
+}

@@ -1,0 +1,185 @@
+package consume
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+const (
+	// maxInflatedBatch is a hundred times what a broker accepts compressed, by default.
+	maxInflatedBatch = 128 << 20
+	// inflatedPerPoll ends a poll early, so that it inflates no more than this and one batch.
+	inflatedPerPoll = 1 << 20
+)
+
+// reader turns chunks into records. It belongs to the caller's goroutine.
+type reader struct {
+	// What the last poll returned, and the fetches that only it still uses.
+	records []Record
+	headers []kafka.Header
+	spent   []*fetch
+	// A batch may be read over several polls, so they inflate into two buffers in turn.
+	inflated [2][]byte
+	side     int
+	names    record.Names
+
+	// Of the chunk being read.
+	chunk   int          // its index in the oldest fetch
+	batch   record.Batch // nil between batches
+	cursor  record.Cursor
+	aborted map[int64]bool // producers whose open transaction is one that was aborted
+}
+
+func newReader() reader { return reader{names: record.Names{}, aborted: map[int64]bool{}} }
+
+// reset ends the life of the last poll's records.
+func (r *reader) reset() {
+	for _, f := range r.spent {
+		f.release()
+	}
+	r.records, r.headers, r.spent = r.records[:0], r.headers[:0], r.spent[:0]
+	if len(r.inflated[r.side]) > 0 {
+		r.side ^= 1
+		r.inflated[r.side] = r.inflated[r.side][:0]
+	}
+}
+
+func (r *reader) full(limit int) bool {
+	return len(r.records) >= limit || r.batch == nil && len(r.inflated[r.side]) >= inflatedPerPoll
+}
+
+func (r *reader) leaveChunk() {
+	r.batch, r.chunk = nil, r.chunk+1
+	clear(r.aborted)
+}
+
+// read appends the chunk's records from at to below end, moves at past them, and reports whether it is used up.
+// Markers, aborted records and gaps move at too.
+func (r *reader) read(c *chunk, at *client.Offset, end int64, limit int, checkCRCs bool) (done bool, err error) {
+	for at.Offset < end {
+		if r.batch == nil {
+			if r.full(limit) && len(c.batches) > 0 {
+				return false, nil
+			}
+			if err := r.openBatch(c, at.Offset, checkCRCs); err != nil {
+				return true, err
+			} else if r.batch == nil {
+				at.Offset = max(at.Offset, c.skipTo)
+				return true, c.err
+			}
+		}
+		if err := r.readBatch(c.partition.TopicPartition, at, end, limit); err != nil {
+			return true, unreadable(err)
+		}
+		if r.cursor.More() {
+			return at.Offset >= end, nil
+		}
+		if next := min(r.batch.NextOffset(), end); next > at.Offset {
+			at.Offset, at.LeaderEpoch = next, r.batch.LeaderEpoch()
+		}
+		r.batch = nil
+	}
+	return true, nil
+}
+
+// openBatch leaves r.batch nil if the chunk has no more. A batch with nothing to hand out gets an empty cursor.
+func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) (err error) {
+	var batch record.Batch
+	if batch, c.batches, err = record.Cut(c.batches); batch != nil && checkCRCs {
+		err = batch.Verify()
+	}
+	if batch == nil || err != nil {
+		return unreadable(err)
+	}
+
+	r.cursor = record.Cursor{}
+	if hidden := r.hides(c, batch); !hidden && !batch.Empty() && batch.NextOffset() > from {
+		plain := []byte(batch[record.HeaderSize:])
+		if buffer := &r.inflated[r.side]; batch.Codec() != 0 {
+			start := len(*buffer)
+			if *buffer, err = batch.Decompress(*buffer, maxInflatedBatch); err != nil {
+				return unreadable(err)
+			}
+			plain = (*buffer)[start:]
+		}
+		r.cursor = batch.Records(plain)
+		r.cursor.Names = r.names
+	}
+	r.batch = batch
+	return nil
+}
+
+// hides follows the chunk's transactions. Without read_committed the broker lists none as aborted.
+func (r *reader) hides(c *chunk, batch record.Batch) bool {
+	for len(c.aborted) > 0 && c.aborted[0].FirstOffset < batch.NextOffset() {
+		r.aborted[c.aborted[0].ProducerID], c.aborted = true, c.aborted[1:]
+	}
+	if batch.Control() {
+		delete(r.aborted, batch.ProducerID())
+		return true
+	}
+	return batch.Transactional() && r.aborted[batch.ProducerID()]
+}
+
+// readBatch is the path of every record.
+func (r *reader) readBatch(tp client.TopicPartition, at *client.Offset, end int64, limit int) error {
+	epoch, logAppendTime := r.batch.LeaderEpoch(), r.batch.LogAppendTime()
+	var raw record.Record
+	var timestamp time.Time
+	for millis := int64(-1); r.cursor.More() && len(r.records) < limit; {
+		raw.Headers = r.headers
+		if err := r.cursor.Next(&raw); err != nil {
+			return err
+		}
+		if raw.Offset < at.Offset {
+			continue
+		}
+		if raw.Offset >= end {
+			at.Offset = end
+			return nil
+		}
+		if raw.Timestamp != millis {
+			if millis, timestamp = raw.Timestamp, (time.Time{}); millis >= 0 {
+				timestamp = time.UnixMilli(millis)
+			}
+		}
+
+		out := r.next()
+		out.TopicPartition, out.Offset, out.LeaderEpoch, out.LogAppendTime = tp, raw.Offset, epoch, logAppendTime
+		out.Timestamp, out.Key, out.Value, out.Headers = timestamp, raw.Key, raw.Value, nil
+		if first, last := len(r.headers), len(raw.Headers); last > first {
+			r.headers, out.Headers = raw.Headers, raw.Headers[first:last:last]
+		}
+		at.Offset, at.LeaderEpoch = raw.Offset+1, epoch
+	}
+	return nil
+}
+
+// next returns a slot that may hold an earlier record, since filling in every field is cheaper than clearing it first.
+func (r *reader) next() *Record {
+	if len(r.records) == cap(r.records) {
+		r.records = append(r.records, Record{})
+	} else {
+		r.records = r.records[:len(r.records)+1]
+	}
+	return &r.records[len(r.records)-1]
+}
+
+func unreadable(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, record.ErrTooLarge):
+		return &client.Error{Code: kafka.MessageSizeTooLarge, Message: fmt.Sprintf("a batch inflates past the limit of %d MiB", maxInflatedBatch>>20)}
+	case errors.Is(err, record.ErrOldFormat):
+		return &client.Error{Code: kafka.UnsupportedForMessageFormat, Message: err.Error()}
+	default:
+		return &client.Error{Code: kafka.InvalidMessage, Message: err.Error()}
+	}
+}

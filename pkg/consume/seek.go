@@ -1,0 +1,72 @@
+package consume
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// ErrNotAssigned is the error of a seek, pause or commit of a partition that the consumer does not have, or no longer.
+var ErrNotAssigned = errors.New("the partition is not assigned to this consumer")
+
+// Seek makes to the next place that the partitions are read from.
+func (c *Consumer) Seek(to Position, partitions ...client.TopicPartition) error {
+	if to.kind == nowhere || to.kind == atOffset && to.value < 0 {
+		return errors.New("a seek needs a position, and an offset cannot be negative")
+	}
+	to = to.fixed()
+	return c.change(partitions, func(part *partition) { c.seek(part, to) })
+}
+
+// Pause stops the partitions' records, and frees what was fetched of them. A pause ends with the assignment.
+func (c *Consumer) Pause(partitions ...client.TopicPartition) error {
+	return c.setPaused(partitions, true)
+}
+
+// Resume undoes Pause.
+func (c *Consumer) Resume(partitions ...client.TopicPartition) error {
+	return c.setPaused(partitions, false)
+}
+
+func (c *Consumer) setPaused(partitions []client.TopicPartition, paused bool) error {
+	return c.change(partitions, func(part *partition) {
+		if part.paused != paused {
+			part.paused = paused
+			c.rewind(part)
+		}
+	})
+}
+
+// change applies to all of the partitions, or to none.
+func (c *Consumer) change(partitions []client.TopicPartition, apply func(*partition)) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, tp := range partitions {
+		if c.partitions[tp] == nil {
+			return fmt.Errorf("%v: %w", tp, ErrNotAssigned)
+		}
+	}
+	for _, tp := range partitions {
+		apply(c.partitions[tp])
+	}
+	return nil
+}
+
+// Positions returns the offset of each partition's next record: what Commit would commit. A partition whose
+// position is still being looked up is absent.
+func (c *Consumer) Positions() map[client.TopicPartition]client.Offset {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.positions()
+}
+
+func (c *Consumer) positions() map[client.TopicPartition]client.Offset {
+	positions := make(map[client.TopicPartition]client.Offset, len(c.partitions))
+	for tp, part := range c.partitions {
+		if !part.seeking {
+			positions[tp] = client.Offset{Offset: part.position.Offset, LeaderEpoch: part.position.LeaderEpoch}
+		}
+	}
+	return positions
+}
