@@ -1,7 +1,9 @@
 package kafkatest
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -68,3 +70,18 @@ func endOffsets(t testing.TB, peer *kgo.Client, topic string) map[int32]int64 {
 
 // Record is a record for a Peer to produce.
 func Record(topic, value string) *kgo.Record { return &kgo.Record{Topic: topic, Value: []byte(value)} }
+
+// Fill has a peer add that many numbered records to each of a topic's first partitions.
+func Fill(t testing.TB, addresses []string, topic string, partitions int32, each int, options ...kgo.Opt) {
+	t.Helper()
+	peer := Peer(t, addresses, append([]kgo.Opt{kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()),
+		kgo.MetadataMinAge(10 * time.Millisecond)}, options...)...)
+	defer peer.Close()
+	var records []*kgo.Record
+	for partition := range partitions {
+		for i := range each {
+			records = append(records, &kgo.Record{Topic: topic, Partition: partition, Value: fmt.Append(nil, i)})
+		}
+	}
+	Must(t, peer.ProduceSync(Context(t), records...).FirstErr())
+}
