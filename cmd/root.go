@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/console"
 	"github.com/kgo-cli/kgo/cmd/internal/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/sandbox"
@@ -28,8 +30,11 @@ func Main() int {
 	return run(ctx, os.Args[1:], &cli.Env{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Out: bufio.NewWriterSize(os.Stdout, 64<<10),
 		Getenv: os.Getenv, Now: time.Now,
+		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stdout), ShowProgress: isTerminal(os.Stderr),
 	})
 }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func run(ctx context.Context, args []string, env *cli.Env) int {
 	root := newRoot(env)
@@ -45,7 +50,7 @@ func run(ctx context.Context, args []string, env *cli.Env) int {
 
 func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
-	root.AddCommand(topics.New(env), groups.New(env), perf.New(env), sandbox.New(env))
+	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), perf.New(env), sandbox.New(env))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(env.Out)
 	root.SetErr(env.Stderr)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,8 @@ func TestMain(m *testing.M) {
 
 // TestScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.
 func TestScripts(t *testing.T) {
+	formats, err := filepath.Abs("testdata/formats")
+	kafkatest.Must(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -29,6 +32,7 @@ func TestScripts(t *testing.T) {
 			if err == nil {
 				env.Defer(func() { _ = cluster.Close() })
 				env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
+				env.Setenv("FORMATS", formats)
 				env.Setenv("GORACE", "atexit_sleep_ms=0")
 			}
 			return err

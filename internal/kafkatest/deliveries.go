@@ -59,6 +59,8 @@ type Reader struct {
 	lost int
 	// Stop closes the consumer, and returns what ended its polls, if anything had.
 	Stop func() error
+	// Ended is true once it has stopped by itself.
+	Ended func() bool
 }
 
 // Join starts a member.
@@ -90,6 +92,7 @@ func (d *Deliveries) Join(config consume.Config, topics ...string) *Reader {
 		defer cancel()
 		ended <- errors.Join(err, consumer.Close(closing))
 	}()
+	r.Ended = func() bool { return len(ended) > 0 }
 	r.Stop = sync.OnceValue(func() error {
 		cancel()
 		return <-ended

@@ -4,6 +4,7 @@ package textfile
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,4 +18,21 @@ func Read(file io.Reader, limitMiB int) ([]byte, error) {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", limitMiB)
 	}
 	return text, err
+}
+
+// Parse reads the file at path as [Read] does, and hands it to parse. Every error names the file.
+func Parse[T any](path string, limitMiB int, parse func(text []byte) (T, error)) (parsed T, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return parsed, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := Read(file, limitMiB)
+	if err == nil {
+		parsed, err = parse(text)
+	}
+	if err != nil {
+		return parsed, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
 }

@@ -19,9 +19,13 @@ type Pattern struct {
 	compiled *regexp2.Regexp
 }
 
-// Compile reads a --topic or --include value: commas part alternatives, and spaces and outer quotes are dropped.
+// Compile reads a --topic value: commas part alternatives, and spaces and outer quotes are dropped.
 func Compile(text string) (*Pattern, error) {
-	source := strings.Trim(strings.NewReplacer(",", "|", " ", "").Replace(strings.TrimSpace(text)), `"'`)
+	return Exact(strings.Trim(strings.NewReplacer(",", "|", " ", "").Replace(strings.TrimSpace(text)), `"'`))
+}
+
+// Exact reads a pattern as it stands, like the consumers' --include.
+func Exact(source string) (*Pattern, error) {
 	_, err := regexp2.Compile(source, regexp2.None) // alone first, or a stray parenthesis could escape the anchors
 	if err != nil {
 		return nil, fmt.Errorf("%s is an invalid regex: %w", source, err)
@@ -41,6 +45,17 @@ func (p *Pattern) Match(topic string) (bool, error) {
 		return false, fmt.Errorf("the pattern %s takes more than %v on topic %q", p.source, matchTimeout, topic)
 	}
 	return matched, nil
+}
+
+// Matcher is Match for a caller that takes no error. That goes to abort.
+func (p *Pattern) Matcher(abort func(error)) func(topic string) bool {
+	return func(topic string) bool {
+		matched, err := p.Match(topic)
+		if err != nil {
+			abort(err)
+		}
+		return matched
+	}
 }
 
 // Names returns the topics that the pattern spells out, if it is only a list of legal names. Read as a regular

@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -27,6 +28,8 @@ type PartitionProgress struct {
 	// End is the offset that the next record will get, or -1 if Err says why that is not known.
 	End int64
 	Err error
+
+	start int64 // of the log; read only if there is no commit
 }
 
 // Lag is the number of offsets that the group has yet to commit, if both ends are known.
@@ -35,6 +38,22 @@ func (p PartitionProgress) Lag() (lag int64, known bool) {
 		return 0, false
 	}
 	return p.End - p.Committed.Offset, true
+}
+
+// Backlog adds up the lags. A partition without a commit counts with all that it holds. A group that has neither
+// commits nor partitions has no known backlog, since it may not have begun.
+func (g GroupProgress) Backlog() (total int64, err error) {
+	if g.Err == nil && len(g.Partitions) == 0 {
+		return 0, errors.New("it has no commits and no partitions")
+	}
+	for _, p := range g.Partitions {
+		lag, known := p.Lag()
+		if !known {
+			lag = p.End - p.start
+		}
+		total, err = total+max(lag, 0), cmp.Or(err, p.Err)
+	}
+	return total, cmp.Or(g.Err, err)
 }
 
 // DescribeProgress is [Admin.DescribeGroups] with offsets and lag.
@@ -49,26 +68,29 @@ func (a *Admin) DescribeProgress(ctx context.Context, ids ...string) []GroupProg
 	commits := offsets.Fetch(ctx, a.client, found, offsets.FetchQuery{})
 
 	progress := make([]GroupProgress, len(groups))
-	var all []client.TopicPartition
+	var all, unread []client.TopicPartition
 	for i, group := range groups {
 		group.Err = cmp.Or(group.Err, commits[group.ID].Err)
 		if progress[i].Group = group; group.Err == nil {
 			progress[i].Partitions = partitionsOf(group, commits[group.ID].Value)
 		}
 		for _, partition := range progress[i].Partitions {
-			all = append(all, partition.TopicPartition)
+			if all = append(all, partition.TopicPartition); partition.Committed.Offset < 0 {
+				unread = append(unread, partition.TopicPartition)
+			}
 		}
 	}
 
+	starts := offsets.List(ctx, a.client, unread, offsets.Query{Time: offsets.Earliest})
 	// The ends are read after the commits, so that the lag of a running group is not negative.
 	ends := offsets.List(ctx, a.client, all, offsets.Query{Time: offsets.Latest})
 	for _, group := range progress {
 		for i := range group.Partitions {
 			partition := &group.Partitions[i]
-			if end := ends[partition.TopicPartition]; end.Err == nil {
-				partition.End = end.Value.Offset
-			} else {
-				partition.End, partition.Err = -1, end.Err
+			start, end := starts[partition.TopicPartition], ends[partition.TopicPartition]
+			partition.start, partition.End = start.Value.Offset, end.Value.Offset
+			if partition.Err = cmp.Or(end.Err, start.Err); partition.Err != nil {
+				partition.End = -1
 			}
 		}
 	}

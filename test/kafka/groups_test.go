@@ -3,6 +3,8 @@
 package kafka_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,4 +71,32 @@ func TestIdleAndMissingGroupsMatchJava(t *testing.T) {
 		groups.same(t, "--list --state", sortedLines)
 		groups.same(t, "--describe --group absent")
 	}
+}
+
+func TestGroupChangesMatchJava(t *testing.T) {
+	t.Parallel()
+	const topic = "reset-with-a-rather-long-name"
+	createTopic(t, admin.NewTopic{Name: topic, Partitions: 2})
+	kafkatest.Fill(t, cluster.Addresses, topic, 2, 10)
+	plan := filepath.Join(t.TempDir(), "plan.csv")
+	kafkatest.Must(t, os.WriteFile(plan, []byte(topic+",0,3\n"+topic+",1,99\n"), 0o600))
+	for _, flags := range []string{
+		"--to-offset 4 --execute --topic " + topic,
+		"--shift-by -1 --execute --topic " + topic + ":1",
+		"--to-current --all-topics --export --dry-run",
+		"--group other{} --to-earliest --export --topic " + topic,
+		"--to-datetime 2999-01-01T00:00:00.000 --dry-run --topic " + topic + ":0",
+		"--by-duration PT1H --all-topics --dry-run",
+		"--execute --from-file " + plan,
+	} {
+		groups.same(t, "--reset-offsets --group reset{} "+flags, sortedLines)
+	}
+	groups.same(t, "--delete-offsets --group reset{} --topic "+topic+":0")
+	groups.same(t, "--describe --group reset{}")
+
+	kafkatest.JoinAndCommit(t, cluster.Addresses, "reset-busy", topic, false, 1)
+	groups.same(t, "--reset-offsets --group reset-busy --all-topics --to-latest --execute")
+	groups.same(t, "--delete-offsets --group reset-busy --topic "+topic, masking(`Exception: .*`))
+	groups.same(t, "--delete --group reset-busy --group reset{}")
+	groups.same(t, "--validate-regex a.*")
 }

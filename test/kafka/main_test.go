@@ -27,7 +27,8 @@ var cluster *realkafka.Cluster
 func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	if cluster, err = realkafka.Start(ctx, "group.consumer.heartbeat.interval.ms=500", "group.consumer.min.heartbeat.interval.ms=500"); err != nil {
+	if cluster, err = realkafka.Start(ctx, "group.consumer.heartbeat.interval.ms=500", "group.consumer.min.heartbeat.interval.ms=500",
+		"log.cleaner.backoff.ms=500"); err != nil {
 		log.Fatal(err)
 	}
 	undo := context.AfterFunc(ctx, func() { log.Fatal(errors.Join(ctx.Err(), cluster.Stop())) })

@@ -23,6 +23,8 @@ var (
 	topics       = tool{"topics", "topics"}
 	groups       = tool{"consumer-groups", "groups"}
 	perfProducer = tool{"producer-perf-test", "perf producer"}
+	perfConsumer = tool{"consumer-perf-test", "perf consumer"}
+	producer     = tool{"console-producer", "produce"}
 	consumer     = tool{"console-consumer", "consume"}
 )
 

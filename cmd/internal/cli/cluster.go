@@ -34,8 +34,34 @@ func (c *Cluster) AddPropertyFlag(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.pairs, "command-property", nil, "client property as `key=value`; overrides the file")
 }
 
-// Override sets the properties that a command's own flags stand for.
-func (c *Cluster) Override(properties client.Properties) { c.overrides = properties }
+// PropertyFlag is a flag that stands for a client property.
+type PropertyFlag struct {
+	Name, Key string
+	// Value names the value in help. Bare, if set, is the value when none is given.
+	Value, Bare string
+}
+
+// AddPropertyFlags defines flags that override --command-property.
+func (c *Cluster) AddPropertyFlags(flags *pflag.FlagSet, list ...PropertyFlag) {
+	for _, flag := range list {
+		flags.Func(flag.Name, fmt.Sprintf("`%s` for the property %s", flag.Value, flag.Key), func(value string) error {
+			c.Override(flag.Key, value)
+			return nil
+		})
+		if flag.Bare != "" {
+			OptionalValue(flags, flag.Name)
+			flags.Lookup(flag.Name).NoOptDefVal = flag.Bare
+		}
+	}
+}
+
+// Override sets a property that one of a command's own flags stands for.
+func (c *Cluster) Override(key, value string) {
+	if c.overrides == nil {
+		c.overrides = client.Properties{}
+	}
+	c.overrides[key] = value
+}
 
 // Properties merges, from the weakest to the strongest: defaults, the environment, the file, --command-property
 // and the other flags.

@@ -15,6 +15,8 @@ type Env struct {
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
 	Now            func() time.Time
+	// Interactive is true if both Stdin and Stdout are a terminal, and ShowProgress if Stderr is one.
+	Interactive, ShowProgress bool
 }
 
 // Print writes to standard output.

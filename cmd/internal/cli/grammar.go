@@ -30,6 +30,12 @@ func OldNames(flags *pflag.FlagSet, name string, old ...string) {
 	annotate(flags, name, oldNames, old...)
 }
 
+// Obsolete defines a hidden switch that asks for what has long been the only way.
+func Obsolete(flags *pflag.FlagSet, name string) {
+	flags.Bool(name, false, "")
+	flags.Lookup(name).Hidden = true
+}
+
 // ManyWords makes a repeatable flag take every word up to the next flag.
 func ManyWords(flags *pflag.FlagSet, name string) { annotate(flags, name, manyWords) }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/segmentio/kafka-go"
 
@@ -13,36 +14,47 @@ import (
 )
 
 func (o *options) describe(ctx context.Context, stateOnly bool) error {
-	ids, listErr := o.selected(ctx)
-	var groups []admin.GroupProgress
-	view := o.offsetsTable
-	if o.members || stateOnly {
-		if view = o.stateTable; o.members {
-			view = o.membersTable
-		}
-		for _, group := range o.admin.DescribeGroups(ctx, ids...) {
-			groups = append(groups, admin.GroupProgress{Group: group})
-		}
-	} else {
-		groups = o.admin.DescribeProgress(ctx, ids...)
+	withOffsets, view := !o.members && !stateOnly, o.offsetsTable
+	if o.members {
+		view = o.membersTable
+	} else if stateOnly {
+		view = o.stateTable
 	}
+	var groups []admin.GroupProgress
+	var listErr error
+	cli.Await(ctx, o.wait, func() bool {
+		groups, listErr = o.look(ctx, withOffsets || len(o.assertions) > 0)
+		return listErr == nil && len(o.misses(groups)) == 0
+	})
 
 	var failure error
 	var described []describedGroup
 	for _, group := range groups {
-		switch {
-		case o.allGroups && errors.Is(group.Err, kafka.GroupIdNotFound): // It expired since it was listed.
-			continue
-		case group.Err == nil && o.output != cli.JSON:
+		if group.Err == nil && o.output != cli.JSON {
 			o.printGroup(group, view)
 		}
-		described = append(described, describedFrom(group, !o.members && !stateOnly))
+		described = append(described, describedFrom(group, withOffsets))
 		failure = cmp.Or(o.reportFaults(group), failure)
 	}
 	if o.output == cli.JSON {
 		cli.PrintJSON(o.env, describeDocument{cli.List(described)})
 	}
-	return cmp.Or(o.fail(listErr), failure)
+	return cmp.Or(o.fail(listErr), failure, ctx.Err(), o.env.Missed(o.misses(groups)))
+}
+
+func (o *options) look(ctx context.Context, withOffsets bool) (groups []admin.GroupProgress, listErr error) {
+	ids, listErr := o.selected(ctx)
+	if withOffsets {
+		groups = o.admin.DescribeProgress(ctx, ids...)
+	} else {
+		for _, group := range o.admin.DescribeGroups(ctx, ids...) {
+			groups = append(groups, admin.GroupProgress{Group: group})
+		}
+	}
+	expired := func(group admin.GroupProgress) bool {
+		return o.allGroups && errors.Is(group.Err, kafka.GroupIdNotFound)
+	}
+	return slices.DeleteFunc(groups, expired), listErr
 }
 
 func (o *options) printGroup(group admin.GroupProgress, view func(admin.GroupProgress) ([]cli.Column, [][]string)) {

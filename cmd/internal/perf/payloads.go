@@ -3,7 +3,6 @@ package perf
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 
@@ -22,14 +21,9 @@ func (o *producerOptions) readPayloads() ([][]byte, error) {
 	if absolute, err := filepath.Abs(o.payloadFile); err == nil && o.output == cli.Java {
 		o.env.Println("Reading payloads from: " + absolute)
 	}
-	file, err := os.Open(o.payloadFile)
+	text, err := textfile.Parse(o.payloadFile, maxPayloadFileMiB, func(text []byte) ([]byte, error) { return text, nil })
 	if err != nil {
 		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	text, err := textfile.Read(file, maxPayloadFileMiB)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", o.payloadFile, err)
 	}
 
 	var payloads [][]byte

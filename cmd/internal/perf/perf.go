@@ -11,7 +11,7 @@ import (
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	command := cli.Group("perf", "Measure a cluster's throughput and latency")
-	command.AddCommand(newProducer(env))
+	command.AddCommand(newProducer(env), newConsumer(env))
 	return command
 }
 

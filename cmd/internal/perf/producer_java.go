@@ -3,7 +3,6 @@ package perf
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/kgo-cli/kgo/pkg/perf"
@@ -33,7 +32,7 @@ func (o *producerOptions) printAsJava(result *perf.ProducerResult, config produc
 		o.printSummary(*result.Steady, " steady state")
 	}
 	if o.printMetrics {
-		o.printJavaMetrics(metrics(result, config), config.Client.ClientID)
+		printJavaMetrics(o.env, "producer-metrics", config.Client.ClientID, metrics(result, config))
 	}
 }
 
@@ -48,7 +47,7 @@ func (o *producerOptions) printSummary(phase perf.Phase, kind string) {
 
 // metrics are those of the Java producer that have a counterpart here, under Java's names.
 func metrics(result *perf.ProducerResult, config produce.Config) map[string]float64 {
-	stats, seconds := result.Producer, result.Total.Throughput.Elapsed.Seconds()
+	stats := result.Producer
 	per := func(amount, of int64) float64 { return float64(amount) / float64(max(of, 1)) }
 	sent := stats.AcknowledgedRecords + stats.FailedRecords
 	values := map[string]float64{
@@ -60,23 +59,9 @@ func metrics(result *perf.ProducerResult, config produce.Config) map[string]floa
 		"records-per-request-avg":       per(sent, stats.Requests),
 		"request-size-avg":              per(stats.WireBytes, stats.Requests),
 	}
-	for name, total := range map[string]int64{
+	maps.Copy(values, withRates(result.Total.Throughput.Elapsed, map[string]int64{
 		"batch-split": stats.SplitBatches, "outgoing-byte": stats.WireBytes, "record-error": stats.FailedRecords,
 		"record-send": sent, "request": stats.Requests,
-	} {
-		values[name+"-total"], values[name+"-rate"] = float64(total), float64(total)/max(seconds, 1e-9)
-	}
+	}))
 	return values
-}
-
-func (o *producerOptions) printJavaMetrics(values map[string]float64, clientID string) {
-	names, width := slices.Sorted(maps.Keys(values)), 0
-	label := func(name string) string { return fmt.Sprintf("producer-metrics:%s:{client-id=%s}", name, clientID) }
-	for _, name := range names {
-		width = max(width, len(label(name)))
-	}
-	o.env.Println(fmt.Sprintf("\n%-*s   %s", width, "Metric Name", "Value"))
-	for _, name := range names {
-		o.env.Println(fmt.Sprintf("%-*s : %.3f", width, label(name), values[name]))
-	}
 }

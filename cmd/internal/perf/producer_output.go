@@ -2,8 +2,6 @@ package perf
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
@@ -91,7 +89,7 @@ func (o *producerOptions) print(result *perf.ProducerResult, config produce.Conf
 }
 
 func (o *producerOptions) printAsTables(document producerDocument) {
-	var work, latencies, counters [][]string
+	var work, latencies [][]string
 	add := func(name string, phase phaseDocument) {
 		a := phase.Records
 		work = append(work, []string{name, cli.Number(a.Acknowledged), cli.Number(a.Failed), cli.Number(a.Unknown), cli.Number(a.Unsent),
@@ -108,13 +106,7 @@ func (o *producerOptions) printAsTables(document producerDocument) {
 	o.env.PrintTable([]string{"Latency, ms", "From", "Mean", "p50", "p95", "p99", "p99.9", "Max"}, latencies)
 	o.env.PrintTable([]string{"Bytes of values", "In batches", "On the wire"},
 		[][]string{{cli.Number(document.ValueBytes), cli.Number(document.BatchBytes), cli.Number(document.WireBytes)}})
-
-	for _, name := range slices.Sorted(maps.Keys(document.Metrics)) {
-		counters = append(counters, []string{name, fmt.Sprintf("%.3f", document.Metrics[name])})
-	}
-	if len(counters) > 0 {
-		o.env.PrintTable([]string{"Metric", "Value"}, counters)
-	}
+	printMetricsTable(o.env, document.Metrics)
 }
 
 func latencyRow(phase, from string, l *latencyDocument) []string {

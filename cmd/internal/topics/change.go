@@ -84,9 +84,8 @@ type changeDocument struct {
 }
 
 type changedTopic struct {
-	Name   string `json:"name"`
-	Status string `json:"status"`
-	Error  string `json:"error,omitempty"`
+	Name string `json:"name"`
+	cli.Status
 }
 
 // report gives each topic's outcome. In Java's format a success is silent.
@@ -94,11 +93,11 @@ func (o *options) report(results admin.Results, success string) (err error) {
 	document := changeDocument{[]changedTopic{}}
 	var rows [][]string
 	for _, result := range results {
-		topic := changedTopic{result.Name, success, cli.ErrorText(result.Err)}
+		topic := changedTopic{result.Name, cli.StatusOf(result.Err, success)}
 		if result.Err != nil {
-			topic.Status, err = "failed", o.fail(result.Err)
+			err = o.fail(result.Err)
 		}
-		document.Topics, rows = append(document.Topics, topic), append(rows, []string{topic.Name, topic.Status})
+		document.Topics, rows = append(document.Topics, topic), append(rows, []string{topic.Name, topic.Status.Status})
 	}
 	switch o.output {
 	case cli.JSON:

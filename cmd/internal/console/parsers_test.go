@@ -1,0 +1,74 @@
+package console
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"pgregory.net/rapid"
+
+	"github.com/kgo-cli/kgo/pkg/consume"
+	"github.com/kgo-cli/kgo/pkg/produce"
+)
+
+func TestTheRecordFormatLosesNothing(t *testing.T) {
+	data := rapid.OneOf(rapid.Just([]byte(nil)), rapid.Map(rapid.SliceOf(rapid.Byte()), bytes.Clone), rapid.Map(rapid.String(), func(s string) []byte { return []byte(s) }))
+	rapid.Check(t, func(t *rapid.T) {
+		in := consume.Record{Key: data.Draw(t, "key"), Value: data.Draw(t, "value"), Timestamp: time.UnixMilli(rapid.Int64Range(0, 1<<50).Draw(t, "time"))}
+		for range rapid.IntRange(0, 3).Draw(t, "headers") {
+			in.Headers = append(in.Headers, kafka.Header{Key: string(data.Draw(t, "name")), Value: data.Draw(t, "header")})
+		}
+		line, err := formatJSON(nil, &in)
+		var out produce.Record
+		err = errors.Join(err, jsonParser(true)(withoutEnding(line), &out))
+		want := produce.Record{Partition: &in.Partition, Key: in.Key, Value: in.Value, Headers: in.Headers, Timestamp: in.Timestamp}
+		if err != nil || !reflect.DeepEqual(out, want) || bytes.Count(line, []byte("\n")) != 1 {
+			t.Fatalf("%s gives %+v, %v", line, out, err)
+		}
+	})
+}
+
+func TestLinesOfAnyLengthKeepTheirBytes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var want []string
+		for _, size := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 2*inputChunk - 1, 2 * inputChunk, 7 * inputChunk}), 0, 3).Draw(t, "sizes") {
+			want = append(want, strings.Repeat("\r", size)+"\n")
+		}
+		want = append(want, "last")
+		lines, release := scanLines(t.Context(), iotest.HalfReader(strings.NewReader(strings.Join(want, ""))), 3*inputChunk)
+		defer release()
+		for i := range want {
+			line, err := lines.next()
+			rest, _ := io.ReadAll(lines.restOfLine())
+			if string(line)+string(rest) != want[i] || errors.Is(err, errLongLine) != (len(want[i]) > 4*inputChunk) || lines.number != uint64(i+1) {
+				t.Fatalf("line %d has %d and %d bytes, %v", i+1, len(line), len(rest), err)
+			}
+		}
+		if _, err := lines.next(); !errors.Is(err, io.EOF) {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestOnlyTheLineEndingIsDropped(t *testing.T) {
+	for line, want := range map[string]string{"a\r\n": "a", "a\n": "a", "a\r": "a\r", "a\rb\r\r\n": "a\rb\r", "\n": "", "\ufeffa ": "\ufeffa "} {
+		if got := withoutEnding([]byte(line)); got == nil || string(got) != want {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+}
+
+func TestFloatsReadAsInJava(t *testing.T) {
+	for want, x := range map[string]float64{"0.0": 0, "-1.5": -1.5, "9999999.0": 9999999, "1.0E7": 1e7, "0.001": 1e-3, "9.9E-4": 9.9e-4, "NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1)} {
+		if got := javaFloat(x, 64); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

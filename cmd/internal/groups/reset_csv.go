@@ -1,0 +1,131 @@
+package groups
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgo-cli/kgo/internal/textfile"
+	"github.com/kgo-cli/kgo/internal/topicpattern"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+const maxPlanMiB = 256
+
+// plan has offsets by group.
+type plan map[string]map[client.TopicPartition]int64
+
+func readPlan(path, soleGroup string) (plan, error) {
+	return textfile.Parse(path, maxPlanMiB, func(text []byte) (plan, error) { return parsePlan(text, soleGroup) })
+}
+
+// parsePlan reads rows of group, topic, partition and offset. With a sole group the first column is optional.
+func parsePlan(text []byte, soleGroup string) (plan, error) {
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, true
+	offsets := plan{}
+	for {
+		row, err := reader.Read()
+		switch {
+		case errors.Is(err, io.EOF) && len(offsets) == 0:
+			return nil, errors.New("the file has no rows")
+		case errors.Is(err, io.EOF):
+			return offsets, nil
+		case err != nil:
+			return nil, err
+		}
+		for i := range row {
+			row[i] = strings.TrimSpace(row[i])
+		}
+		for len(row) > 0 && row[len(row)-1] == "" {
+			row = row[:len(row)-1]
+		}
+		if len(row) == 0 || len(offsets) == 0 && isHeader(row) {
+			continue
+		}
+		if err := offsets.add(row, soleGroup); err != nil {
+			line, _ := reader.FieldPos(0)
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		}
+	}
+}
+
+func isHeader(row []string) bool {
+	last := len(row) - 1
+	return last >= 2 && strings.EqualFold(row[last-2], "topic") && strings.EqualFold(row[last-1], "partition") && strings.HasSuffix(strings.ToLower(row[last]), "offset")
+}
+
+func (p plan) add(row []string, soleGroup string) error {
+	switch {
+	case len(row) == 4:
+		row[0] = unguard(row[0])
+	case len(row) == 3 && soleGroup != "":
+		row = slices.Insert(row, 0, soleGroup)
+	case soleGroup != "":
+		return fmt.Errorf("it has %d columns, but needs topic, partition and offset, with commas between", len(row))
+	default:
+		return fmt.Errorf("it has %d columns, but for several groups it needs group, topic, partition and offset, with commas between", len(row))
+	}
+	group, topic := row[0], unguard(row[1])
+	if err := topicpattern.Check(topic); err != nil {
+		return err
+	}
+	partition, err := strconv.ParseUint(row[2], 10, 31)
+	if err != nil {
+		return fmt.Errorf("%q is not a partition's number", row[2])
+	}
+	offset, err := strconv.ParseInt(row[3], 10, 64)
+	if err != nil {
+		return fmt.Errorf("%q is not an offset", row[3])
+	}
+
+	tp := client.TopicPartition{Topic: topic, Partition: int32(partition)}
+	if earlier, repeated := p[group][tp]; repeated && earlier != offset {
+		return fmt.Errorf("%v already has the offset %d", tp, earlier)
+	}
+	if p[group] == nil {
+		p[group] = map[client.TopicPartition]int64{}
+	}
+	p[group][tp] = offset
+	return nil
+}
+
+func formatPlan(rows []resetRow, withGroup bool) string {
+	var out strings.Builder
+	for _, row := range rows {
+		if withGroup {
+			out.WriteString(cell(row.group) + ",")
+		}
+		fmt.Fprintf(&out, "%s,%d,%d\n", cell(row.Topic), row.Partition, row.To)
+	}
+	return out.String()
+}
+
+// cell quotes where Java's export does, and keeps a spreadsheet from running the text as a formula.
+func cell(text string) string {
+	const longestBare = 24
+	if isFormula(text) {
+		text = "'" + text
+	}
+	if len(text) > longestBare || strings.ContainsFunc(text, func(c rune) bool { return c <= ',' }) {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}
+
+// isFormula includes a formula that has apostrophes before it, so that the guard can always be taken off again.
+func isFormula(text string) bool {
+	return strings.IndexAny(strings.TrimLeft(text, "'"), "=+-@\t\r") == 0
+}
+
+func unguard(text string) string {
+	if isFormula(text) {
+		return strings.TrimPrefix(text, "'")
+	}
+	return text
+}

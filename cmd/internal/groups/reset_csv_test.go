@@ -1,0 +1,23 @@
+package groups
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+func TestAnExportReadsBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		group := rapid.StringMatching(`[-'=+@a",é]([-'=a", \n]*[a"])?`).Draw(t, "group")
+		tp := client.TopicPartition{Topic: rapid.StringMatching(`[-a_][-a.]{0,30}`).Draw(t, "topic"), Partition: rapid.Int32Min(0).Draw(t, "partition")}
+		row := resetRow{group, admin.ResetPartition{TopicPartition: tp, To: rapid.Int64Min(0).Draw(t, "offset")}}
+		text := formatPlan([]resetRow{row}, rapid.Bool().Draw(t, "withGroup"))
+		read, err := parsePlan([]byte(text), group)
+		if offset, ok := read[group][tp]; err != nil || !ok || offset != row.To {
+			t.Fatalf("%q gives %v, %v", text, read, err)
+		}
+	})
+}

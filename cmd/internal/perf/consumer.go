@@ -1,0 +1,131 @@
+package perf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/internal/javatime"
+	"github.com/kgo-cli/kgo/internal/topicpattern"
+	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/consume"
+	"github.com/kgo-cli/kgo/pkg/perf"
+)
+
+const defaultIdleMillis = 10000
+
+type consumerOptions struct {
+	env     *cli.Env
+	cluster cli.Cluster
+	output  cli.Format
+
+	reading                            perf.Reading
+	include, dateFormat                string
+	timeoutMillis, intervalMillis      int64
+	fromLatest                         bool
+	detailed, hideHeader, printMetrics bool
+}
+
+func newConsumer(env *cli.Env) *cobra.Command {
+	o := &consumerOptions{env: env}
+	command := &cobra.Command{
+		Use:   "consumer --topic NAME --num-records N",
+		Short: "Read a topic as fast as it comes (kafka-consumer-perf-test)",
+		Example: `  kgo perf consumer --topic load --num-records 5000000
+  kgo perf consumer --include 'load-.*' --num-records 5000000 --output json`,
+		Args: cli.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return o.run(command.Context(), command.Flags()) },
+	}
+	o.addFlags(command.Flags())
+	return command
+}
+
+func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.reading.Topic, "topic", "", "`name` of the topic to read")
+	flags.StringVar(&o.include, "include", "", "read all topics whose whole name matches this `regex`")
+	flags.Int64Var(&o.reading.Records, "num-records", 0, "`number` of records to read")
+	cli.OldNames(flags, "num-records", "messages")
+	flags.BoolVar(&o.fromLatest, "from-latest", false, "start at the end, unless the group has commits")
+	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis, "give up after this many `milliseconds` without a record")
+	cli.OptionalValue(flags, "timeout")
+	flags.Lookup("timeout").NoOptDefVal = cli.Number(defaultIdleMillis)
+	o.cluster.AddPropertyFlags(flags,
+		cli.PropertyFlag{Name: "group", Key: "group.id", Value: "id"},
+		cli.PropertyFlag{Name: "fetch-size", Key: "max.partition.fetch.bytes", Value: "bytes"},
+		cli.PropertyFlag{Name: "socket-buffer-size", Key: "receive.buffer.bytes", Value: "bytes"})
+	flags.BoolVar(&o.detailed, "show-detailed-stats", false, "print a line for each interval, in place of the summary")
+	flags.Int64Var(&o.intervalMillis, "reporting-interval", 5000, "`milliseconds` in an interval")
+	flags.StringVar(&o.dateFormat, "date-format", "yyyy-MM-dd HH:mm:ss:SSS", "Java `pattern` for times")
+	flags.BoolVar(&o.hideHeader, "hide-header", false, "leave out the line of titles")
+	flags.BoolVar(&o.printMetrics, "print-metrics", false, "print the consumer's counters at the end")
+	cli.Obsolete(flags, "new-consumer")
+	for _, unused := range []string{"threads", "num-fetch-threads"} { // Java has ignored both since Kafka 2.0.
+		flags.Int(unused, 0, "")
+		flags.Lookup(unused).Hidden = true
+	}
+
+	o.cluster.AddFlags(flags)
+	o.cluster.AddPropertyFlag(flags)
+	cli.OldNames(flags, "bootstrap-server", "broker-list")
+	cli.OldNames(flags, "command-config", "consumer.config")
+	o.output.AddFlag(flags)
+}
+
+func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
+	rules := cli.NewRules(flags)
+	rules.ExactlyOne("topic", "include")
+	rules.Required("num-records")
+	rules.Check(min(o.reading.Records, o.timeoutMillis, o.intervalMillis) > 0, "--num-records, --timeout and --reporting-interval must be greater than 0")
+	_, err := javatime.Format(o.dateFormat, o.env.Now())
+	rules.Check(err == nil, fmt.Sprint("--date-format: ", err))
+	if err := errors.Join(rules.Err(), o.output.Resolve(o.env)); err != nil {
+		return err
+	}
+	config, err := o.consumerConfig()
+	if err != nil {
+		return err
+	}
+
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	reading := o.reading
+	reading.IdleTimeout, reading.Interval = cli.Millis(o.timeoutMillis), cli.Millis(o.intervalMillis)
+	if o.include != "" {
+		pattern, err := topicpattern.Exact(o.include)
+		if err != nil {
+			return cli.Usage(err)
+		}
+		reading.Match = pattern.Matcher(abort)
+	}
+	if o.output == cli.Java {
+		if o.printHeader(); o.detailed {
+			reading.OnInterval = o.intervalPrinter()
+		}
+	}
+
+	result, err := perf.RunConsumer(ctx, config, reading)
+	if result != nil {
+		o.print(result, config, errors.Is(err, perf.ErrIdle))
+		noteSandbox(o.env, result.ClusterID)
+	}
+	return err
+}
+
+func (o *consumerOptions) consumerConfig() (consume.Config, error) {
+	properties, err := o.cluster.Properties(o.env, client.Properties{
+		"client.id": "perf-consumer-client", "group.id": "perf-consumer-" + cli.Number(rand.Int64()),
+	})
+	if err != nil {
+		return consume.Config{}, err
+	}
+	config, err := consume.ConfigFromProperties(properties)
+	if config.Reset = consume.Beginning(); o.fromLatest {
+		config.Reset = consume.End()
+	}
+	return config, err
+}

@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/segmentio/kafka-go/protocol/deletegroups"
+	"github.com/segmentio/kafka-go/protocol/offsetdelete"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// PartitionResult says whether the change to one partition was made.
+type PartitionResult struct {
+	client.TopicPartition
+	Err error
+}
+
+func partitionResults(errs map[client.TopicPartition]error) (results []PartitionResult) {
+	for _, tp := range slices.SortedFunc(maps.Keys(errs), client.TopicPartition.Compare) {
+		results = append(results, PartitionResult{tp, errs[tp]})
+	}
+	return results
+}
+
+// DeleteGroups deletes groups that have no members, with their commits.
+func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
+	return resultsOf(each.Group(ctx, a.client, ids, func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
+		reply, err := wire.Call[*deletegroups.Response](ctx, a.client, to, &deletegroups.Request{GroupIDs: ids})
+		if err != nil {
+			return err
+		}
+		for _, group := range reply.Responses {
+			report(group.GroupID, done{}, client.ErrorFor(group.ErrorCode, ""))
+		}
+		return nil
+	}))
+}
+
+// DeleteOffsets deletes a group's commits in topics that none of its members reads. The results are sorted, and a
+// topic that cannot be listed stands as its partition -1. If the group as a whole refuses, that is the error.
+func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection) ([]PartitionResult, error) {
+	outcomes := from.expand(a.layouts(ctx, from.Topics))
+	var asked []client.TopicPartition
+	for tp, err := range outcomes {
+		if err == nil {
+			asked = append(asked, tp)
+		}
+	}
+	request := &offsetdelete.Request{GroupID: group}
+	for name, ids := range offsets.ByTopic(asked) {
+		topic := offsetdelete.RequestTopic{Name: name}
+		for _, id := range ids {
+			topic.Partitions = append(topic.Partitions, offsetdelete.RequestPartition{PartitionIndex: id})
+		}
+		request.Topics = append(request.Topics, topic)
+	}
+
+	var reply *offsetdelete.Response
+	err := a.client.Retry(ctx, func(ctx context.Context) (err error) {
+		if reply, err = wire.Call[*offsetdelete.Response](ctx, a.client, client.GroupCoordinator(group), request); err != nil {
+			return err
+		}
+		return client.ErrorFor(reply.ErrorCode, "")
+	})
+	answers := each.Once(ctx, asked, func(_ context.Context, _ []client.TopicPartition, report each.Report[client.TopicPartition, done]) error {
+		if err != nil {
+			return err
+		}
+		for _, topic := range reply.Topics {
+			for _, p := range topic.Partitions {
+				report(client.TopicPartition{Topic: topic.Name, Partition: p.PartitionIndex}, done{}, client.ErrorFor(p.ErrorCode, ""))
+			}
+		}
+		return nil
+	})
+	for tp, answer := range answers {
+		outcomes[tp] = answer.Err
+	}
+	return partitionResults(outcomes), err
+}
