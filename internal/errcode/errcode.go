@@ -73,10 +73,6 @@ func plainCause(code kafka.Error) string {
 		return "session.timeout.ms is outside the range that the broker allows"
 	case kafka.UnknownMemberId:
 		return "the group has members, and this client is not one of them"
-	case kafka.NonEmptyGroup:
-		return "The group is not empty."
-	case kafka.GroupIdNotFound:
-		return "The group id does not exist."
 	case kafka.GroupSubscribedToTopic:
 		return "a member of the group reads the topic"
 	case kafka.TopicDeletionDisabled:

@@ -15,7 +15,7 @@ import (
 )
 
 // patience bounds every wait. No test that passes comes near it.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // Context ends with the test, or when a wait has clearly failed.
 func Context(t testing.TB) context.Context {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/deletegroups"
 	"github.com/segmentio/kafka-go/protocol/offsetdelete"
 
@@ -29,13 +30,14 @@ func partitionResults(errs map[client.TopicPartition]error) (results []Partition
 
 // DeleteGroups deletes groups that have no members, with their commits.
 func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
+	javaWords := map[kafka.Error]string{kafka.NonEmptyGroup: "The group is not empty.", kafka.GroupIdNotFound: "The group id does not exist."}
 	return resultsOf(each.Group(ctx, a.client, ids, func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
 		reply, err := wire.Call[*deletegroups.Response](ctx, a.client, to, &deletegroups.Request{GroupIDs: ids})
 		if err != nil {
 			return err
 		}
 		for _, group := range reply.Responses {
-			report(group.GroupID, done{}, client.ErrorFor(group.ErrorCode, ""))
+			report(group.GroupID, done{}, client.ErrorFor(group.ErrorCode, javaWords[kafka.Error(group.ErrorCode)]))
 		}
 		return nil
 	}))

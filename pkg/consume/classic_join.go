@@ -35,7 +35,7 @@ func (m *classic) join(ctx context.Context, topics []string) error {
 		return client.ErrorFor(joined.ErrorCode, "")
 	}
 	co.locked(func() {
-		co.member.ID, co.member.Generation, co.member.assignedFrom = joined.MemberID, joined.GenerationID, nil
+		co.member.ID, co.member.Generation, co.member.assignedFrom = joined.MemberID, joined.GenerationID, m.watchedSizes(topics)
 	})
 
 	chosen := slices.IndexFunc(co.config.Assignors, func(a assign.Assignor) bool { return a.Name == joined.ProtocolName })
@@ -44,6 +44,19 @@ func (m *classic) join(ctx context.Context, topics []string) error {
 	}
 	m.topics = topics
 	return m.sync(ctx, joined, co.config.Assignors[chosen])
+}
+
+// watchedSizes is for a static member, which is not told if it leads the group that it returns to. Should it lead,
+// nobody else will notice new partitions. The caller holds the lock.
+func (m *classic) watchedSizes(topics []string) map[string]int32 {
+	if m.co.config.InstanceID == "" {
+		return nil
+	}
+	sizes := map[string]int32{}
+	for _, topic := range topics {
+		sizes[topic] = int32(len(m.co.layout.Topic(topic).Partitions))
+	}
+	return sizes
 }
 
 func (m *classic) joinRequest(topics []string) *joingroup.Request {

@@ -25,8 +25,8 @@ type bench struct {
 // command is a program and its arguments, as one line.
 type command struct {
 	name, line string
-	// stdin is a file. Standard output is thrown away.
-	stdin string
+	// stdin and stdout are files. Without the second, the output is thrown away.
+	stdin, stdout string
 }
 
 // sample is one run, from the start of its process to its exit.
@@ -47,6 +47,14 @@ func (b *bench) measure(ctx context.Context, c command) (sample, error) {
 		}
 		defer func() { _ = file.Close() }()
 		process.Stdin = file
+	}
+	if c.stdout != "" {
+		file, err := os.Create(c.stdout)
+		if err != nil {
+			return sample{}, err
+		}
+		defer func() { _ = file.Close() }()
+		process.Stdout = file
 	}
 
 	brokersBefore, began := b.brokerCPU(), time.Now()

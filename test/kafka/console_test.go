@@ -127,10 +127,11 @@ func TestNoCommitPassesTheOutput(t *testing.T) {
 				}
 				return offset
 			}
-			for read < 20_000 && lines.Scan() {
-				read++
+			for committed() <= 0 && read < records/2 {
+				for goal := read + 500; read < goal && lines.Scan(); {
+					read++
+				}
 			}
-			kafkatest.Eventually(t, "there is a commit", func() bool { return committed() > 0 })
 			awaitBlocked(t, run)
 			if code, want := end(run, pipe); code != want {
 				t.Errorf("exit code %d: %s", code, &run.stderr)
@@ -142,7 +143,7 @@ func TestNoCommitPassesTheOutput(t *testing.T) {
 			if name == "closed" {
 				read += int64(inThePipe + 1000)
 			}
-			if at := committed(); at > read || at == records {
+			if at := committed(); at > read || at <= 0 {
 				t.Errorf("%d records were written, and %d committed", read, at)
 			}
 		})

@@ -3,6 +3,7 @@
 package kafka_test
 
 import (
+	"net"
 	"regexp"
 	"strings"
 	"syscall"
@@ -97,6 +98,13 @@ func TestUnhealthyPartitionsMatchJava(t *testing.T) {
 func stopBroker(t *testing.T, id int, signal syscall.Signal) {
 	t.Helper()
 	kafkatest.Must(t, cluster.Signal(id, signal))
+	if cluster.Version < "3" { // On Java 17 its process can hang after it has handed everything over.
+		kafkatest.Eventually(t, "the broker no longer listens", func() bool {
+			conn, err := net.Dial("tcp", cluster.Addresses[id-1])
+			return err != nil || conn.Close() != nil
+		})
+		_ = cluster.Signal(id, syscall.SIGKILL)
+	}
 	kafkatest.Eventually(t, "the broker has ended", func() bool { return !cluster.Running(id) })
 	t.Cleanup(func() { restartBroker(t, id) })
 }

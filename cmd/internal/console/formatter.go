@@ -61,8 +61,9 @@ func newDefaultFormatter(settings map[string]string) (formatter, error) {
 	show("timestamp", false, formatTimestamp)
 	show("partition", false, labelled("Partition:", func(r *consume.Record) int64 { return int64(r.Partition) }))
 	show("offset", false, labelled("Offset:", func(r *consume.Record) int64 { return r.Offset }))
-	show("delivery", false, labelled("Delivery:", func(*consume.Record) int64 { return -1 })) // Only share groups count deliveries.
-	show("epoch", false, labelled("Epoch:", func(r *consume.Record) int64 { return int64(r.LeaderEpoch) }))
+	absent := func(*consume.Record) int64 { return -1 } // Java's console consumer never has these two.
+	show("delivery", false, labelled("Delivery:", absent))
+	show("epoch", false, labelled("Epoch:", absent))
 	show("headers", false, formatHeaders(verbatim(settings, "headers.separator", ","), header))
 	show("key", false, func(out []byte, r *consume.Record) ([]byte, error) { return key(out, r.Key) })
 	show("value", true, func(out []byte, r *consume.Record) ([]byte, error) { return value(out, r.Value) })
