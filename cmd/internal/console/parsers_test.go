@@ -58,7 +58,7 @@ func TestLinesOfAnyLengthKeepTheirBytes(t *testing.T) {
 }
 
 func TestOnlyTheLineEndingIsDropped(t *testing.T) {
-	for line, want := range map[string]string{"a\r\n": "a", "a\n": "a", "a\r": "a\r", "a\rb\r\r\n": "a\rb\r", "\n": "", "\ufeffa ": "\ufeffa "} {
+	for line, want := range map[string]string{"a\r\n": "a", "a\n": "a", "a\r": "a\r", "a\rb\r\r\n": "a\rb\r", "\n": "", "\ufeff a": "\ufeff a"} {
 		if got := withoutEnding([]byte(line)); got == nil || string(got) != want {
 			t.Errorf("%q gives %q", line, got)
 		}

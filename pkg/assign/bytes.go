@@ -1,0 +1,124 @@
+package assign
+
+import (
+	"cmp"
+	"slices"
+)
+
+// bytesSample is how many fitting partitions are compared for one move, or on each side of a swap.
+const bytesSample = 128
+
+// levelBytes relieves the fullest broker that can be relieved, again and again. Every step lowers the sum of
+// squares, so it ends.
+func (l *layout) levelBytes() {
+	var total int64
+	order := make([]node, len(l.load))
+	for b, load := range l.load {
+		total, order[b] = total+load, node(b)
+	}
+	mean := total / int64(len(order))
+	slack := mean / 100
+
+	stuck, moved := make([]bool, len(order)), false
+	for {
+		slices.SortStableFunc(order, func(a, b node) int { return cmp.Compare(l.load[b], l.load[a]) })
+		emptiest := l.load[order[len(order)-1]]
+		at := slices.IndexFunc(order, func(b node) bool {
+			return !stuck[b] && (l.load[b] > mean+slack || l.load[b] > mean && emptiest < mean-slack)
+		})
+		switch {
+		case at >= 0 && l.relieve(order[at], order[at+1:], mean, slack):
+			moved = true
+		case at >= 0:
+			stuck[order[at]] = true
+		case moved:
+			clear(stuck)
+			moved = false
+		default:
+			return
+		}
+	}
+}
+
+// relieve tries the emptiest brokers first, and swaps only if no single move helps, since a swap copies more.
+func (l *layout) relieve(from node, lighter []node, mean, slack int64) bool {
+	for _, swap := range []bool{false, true} {
+		for _, to := range slices.Backward(lighter) {
+			if gap := l.load[from] - l.load[to]; gap > slack && l.exchange(from, to, swap, max(min(l.load[from]-mean, mean-l.load[to]), gap/4)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+type candidate struct {
+	slot   int
+	weight int64
+}
+
+// exchange passes as near to the ideal weight as it can, and less than would only turn the gap around.
+func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
+	gap, returns := l.load[from]-l.load[to], []candidate{{slot: -1}}
+	if swap {
+		returns = l.candidates(to, from)
+	}
+	var out, back candidate
+	nearest := int64(-1)
+	for _, give := range l.candidates(from, to) {
+		for _, take := range returns {
+			net := give.weight - take.weight
+			worthwhile := net > 0 && net < gap && (!swap || min(net, gap-net) > gap/16)
+			if miss := max(net-ideal, ideal-net); worthwhile && (nearest < 0 || miss < nearest) {
+				out, back, nearest = give, take, miss
+			}
+		}
+	}
+	if nearest < 0 {
+		return false
+	}
+	if l.move(from, to, out.slot); swap {
+		l.move(to, from, back.slot)
+	}
+	return true
+}
+
+// candidates leaves out partitions that are as good as empty, unless all are: moving those would only cause work.
+func (l *layout) candidates(from, to node) (found []candidate) {
+	least := l.load[from] / int64(max(len(l.held[from]), 1)) / 100
+	for slot, index := range l.search(from, to) {
+		if it := &l.items[index]; it.weight >= least && l.mayShift(it, from, to) {
+			if found = append(found, candidate{slot, it.weight}); len(found) == bytesSample {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// bytesBound is the largest of the mean, the largest partition, and the mean of what each rack has to take.
+func (l *layout) bytesBound() (bound int64) {
+	byFactor, ofRack := map[int]int64{}, make([]int64, len(l.sizes))
+	var total int64
+	for b, bytes := range l.pinnedBytes {
+		bound, total, ofRack[l.rackOf[b]] = max(bound, bytes), total+bytes, ofRack[l.rackOf[b]]+bytes
+	}
+	for i, p := range l.given {
+		bound = max(bound, p.Bytes)
+		byFactor[len(l.items[i].now)] += p.Bytes
+	}
+	for factor, bytes := range byFactor {
+		total += int64(factor) * bytes
+		spare := -factor
+		for rack := range l.sizes {
+			spare += l.most(rack, factor)
+		}
+		for rack := range l.sizes {
+			ofRack[rack] += int64(max(l.least(rack, factor), l.most(rack, factor)-spare)) * bytes
+		}
+	}
+	for rack, size := range l.sizes {
+		bound = max(bound, ofRack[rack]/int64(size))
+	}
+	return max(bound, total/int64(len(l.brokers)))
+}

@@ -1,0 +1,161 @@
+package assign
+
+import (
+	"math"
+	"slices"
+)
+
+// blocked is the cost of a shift that cannot be made, and the price of a broker that cannot be reached.
+const blocked = math.MaxInt32
+
+// market is a set of units, such as replicas, that lie on brokers. It begins with every unit in a cheapest place.
+type market interface {
+	// cost is the least change in the number of moves by which a unit can go from one broker to the other: -1, 0, 1 or blocked.
+	cost(from, to node) int
+	// shift sends a unit at that cost, and updates the brokers' loads.
+	shift(from, to node, cost int)
+}
+
+// level gives load its least sum of squares, at the least cost. It is a min-cost flow on the brokers alone.
+//
+// Prices are costs of cheapest paths, and an arc is tight if it costs the difference of its ends' prices. Shifts
+// along tight arcs keep every unit in a cheapest place at those prices, so one pricing serves many paths. The
+// result is optimal once no path leads to a broker that has two fewer, or one fewer at a gain.
+func level(m market, load []int64) {
+	f := &flow{market: m, load: load, prices: slices.Repeat([]int{blocked}, len(load)), parents: make([]node, len(load))}
+	for improved := true; improved; {
+		improved = false
+		for height := slices.Max(load); height > slices.Min(load); height = f.nextBelow(height) {
+			improved = f.lower(height) || improved
+		}
+	}
+}
+
+type flow struct {
+	market
+	load   []int64
+	prices []int
+
+	parents      []node
+	queue, goals []node
+}
+
+func (f *flow) nextBelow(height int64) (next int64) {
+	for _, load := range f.load {
+		if load < height {
+			next = max(next, load)
+		}
+	}
+	return next
+}
+
+// lower takes a unit off every broker of that height that can pass one on.
+func (f *flow) lower(height int64) (improved bool) {
+	for fresh := false; slices.Contains(f.load, height); {
+		switch {
+		case f.push(height):
+			improved, fresh = true, false
+		case fresh:
+			return improved
+		default:
+			f.reprice(height)
+			fresh = true
+		}
+	}
+	return improved
+}
+
+// reprice is Bellman-Ford from all brokers of that height.
+func (f *flow) reprice(height int64) {
+	queued := make([]bool, len(f.load))
+	f.queue = f.queue[:0]
+	for b, load := range f.load {
+		if f.prices[b] = blocked; load == height {
+			f.prices[b], queued[b], f.queue = 0, true, append(f.queue, node(b))
+		}
+	}
+	for i := 0; i < len(f.queue); i++ {
+		from := f.queue[i]
+		queued[from] = false
+		for to := range node(len(f.load)) {
+			if f.prices[from]-1 >= f.prices[to] {
+				continue
+			}
+			if cost := f.cost(from, to); cost != blocked && f.prices[from]+cost < f.prices[to] {
+				if f.prices[to] = f.prices[from] + cost; !queued[to] {
+					queued[to], f.queue = true, append(f.queue, to)
+				}
+			}
+		}
+	}
+}
+
+func (f *flow) tight(from, to node) bool {
+	gap := f.prices[to] - f.prices[from]
+	return gap >= -1 && gap <= 1 && f.cost(from, to) == gap
+}
+
+// The parents that are no brokers.
+const source, unseen node = -1, -2
+
+// push shifts one unit along a tight path with the fewest arcs. Such a path has no short cut, and so each of its
+// arcs is still there when those before it have been taken.
+func (f *flow) push(height int64) bool {
+	onlyAtAGain := f.findGoals(height)
+	if len(f.goals) == 0 {
+		return false
+	}
+	f.queue = f.queue[:0]
+	for b := range f.parents {
+		f.parents[b] = unseen
+	}
+	for b := range node(len(f.load)) {
+		if f.load[b] == height && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] >= 0) && f.visit(b, source) {
+			return true
+		}
+	}
+	for i := 0; i < len(f.queue); i++ {
+		for to := range node(len(f.load)) {
+			if f.parents[to] == unseen && f.tight(f.queue[i], to) && f.visit(to, f.queue[i]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findGoals lists the lightest brokers in reach, if they are light enough.
+func (f *flow) findGoals(height int64) (onlyAtAGain bool) {
+	floor := height - 1
+	for b, load := range f.load {
+		if f.prices[b] != blocked {
+			floor = min(floor, load)
+		}
+	}
+	f.goals, onlyAtAGain = f.goals[:0], floor == height-1
+	for b, load := range f.load {
+		if load == floor && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] < 0) {
+			f.goals = append(f.goals, node(b))
+		}
+	}
+	return onlyAtAGain
+}
+
+// visit completes the path if a goal is one arc from b.
+func (f *flow) visit(b, parent node) bool {
+	f.parents[b], f.queue = parent, append(f.queue, b)
+	for _, goal := range f.goals {
+		if f.tight(b, goal) {
+			f.shiftTo(goal, b)
+			return true
+		}
+	}
+	return false
+}
+
+func (f *flow) shiftTo(to, from node) {
+	if f.parents[from] != source {
+		f.shiftTo(from, f.parents[from])
+	}
+	f.shift(from, to, f.prices[to]-f.prices[from])
+}

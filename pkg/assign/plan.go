@@ -1,0 +1,134 @@
+package assign
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Broker is a place for replicas. Either all brokers of a plan have a rack, or none.
+type Broker struct {
+	ID   int32
+	Rack string
+}
+
+// Placement is where one partition's replicas are.
+type Placement struct {
+	Topic     string
+	Partition int32
+	// Replicas has the preferred leader first. It is empty for a partition that is yet to be created.
+	Replicas []int32
+	// Factor is the number of replicas that a plan gives it. At 0 it keeps as many as it has.
+	Factor int
+	// Bytes is the size of one replica.
+	Bytes int64
+}
+
+// Rebalance is a cluster to plan for, of up to 2,000 brokers. The order of its lists does not matter.
+type Rebalance struct {
+	// Brokers are those to use. Any other is drained.
+	Brokers    []Broker
+	Partitions []Placement
+	// Pinned partitions stay where they are, and count toward their brokers' load.
+	Pinned []Placement
+	// Seed decides between plans that are equally good.
+	Seed uint64
+}
+
+// Plan is a new assignment. A move is a replica on a broker that did not have it; a change of order copies nothing.
+type Plan struct {
+	// Partitions has all that were given, moved or not, sorted by topic and number.
+	Partitions []Placement
+	Moves      int
+	MovedBytes int64
+	// LeaderChanges counts the partitions whose preferred leader is new.
+	LeaderChanges int
+	// FullestBytes is the load of the fullest broker, and no assignment can bring that below BoundBytes.
+	FullestBytes, BoundBytes int64
+}
+
+// ByCount returns the best plan by these aims, each of which yields to those before it:
+//
+//  1. Each partition is spread over racks as evenly as their sizes allow.
+//  2. The brokers' replica counts have the least sum of squares: within 1 of each other, if that can be had.
+//  3. There are the fewest moves.
+//  4. Leaders are balanced in the same sense, with the fewest changes for the chosen replicas.
+//
+// Among such plans it looks for one that spreads each topic evenly.
+func (r Rebalance) ByCount() (Plan, error) {
+	l, err := newLayout(r, func(Placement) int64 { return 1 })
+	if err != nil {
+		return Plan{}, err
+	}
+	market := newReplicaMarket(l)
+	level(market, l.load)
+	market.spreadTopics()
+	return l.plan(), nil
+}
+
+// ByBytes keeps aims 1 and 4 of [Rebalance.ByCount], and evens out bytes by moves and swaps until the brokers are
+// within 1% of the mean or nothing helps. It is a heuristic: compare the plan's FullestBytes with its BoundBytes.
+func (r Rebalance) ByBytes() (Plan, error) {
+	l, err := newLayout(r, func(p Placement) int64 { return max(p.Bytes, 1) })
+	if err != nil {
+		return Plan{}, err
+	}
+	l.levelBytes()
+	return l.plan(), nil
+}
+
+func comparePlacements(a, b Placement) int {
+	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+}
+
+func (p Placement) check(brokers int) error {
+	switch factor := cmp.Or(p.Factor, len(p.Replicas)); {
+	case factor < 1:
+		return fmt.Errorf("%s-%d needs at least one replica", p.Topic, p.Partition)
+	case factor > brokers:
+		return fmt.Errorf("%s-%d needs %d replicas, which is more than the %d brokers given", p.Topic, p.Partition, factor, brokers)
+	case p.Bytes < 0 || p.Bytes > 1<<50:
+		return fmt.Errorf("%s-%d has an impossible size of %d bytes", p.Topic, p.Partition, p.Bytes)
+	}
+	for i, broker := range p.Replicas {
+		if slices.Contains(p.Replicas[:i], broker) {
+			return fmt.Errorf("%s-%d lists broker %d twice", p.Topic, p.Partition, broker)
+		}
+	}
+	return nil
+}
+
+// plan chooses the leaders, and puts each new replica in the place of one that left.
+func (l *layout) plan() Plan {
+	leaders := l.chooseLeaders()
+	plan := Plan{Partitions: l.given, BoundBytes: l.bytesBound()}
+	bytes := slices.Clone(l.pinnedBytes)
+	for i := range l.items {
+		item, p := &l.items[i], &plan.Partitions[i]
+		var added []int32
+		for _, b := range item.now {
+			if bytes[b] += p.Bytes; !slices.Contains(item.old, b) {
+				added = append(added, l.brokers[b].ID)
+			}
+		}
+		plan.Moves, plan.MovedBytes = plan.Moves+len(added), plan.MovedBytes+int64(len(added))*p.Bytes
+
+		replicas := make([]int32, 0, len(item.now))
+		for _, id := range p.Replicas {
+			if b, listed := l.index[id]; listed && slices.Contains(item.now, b) {
+				replicas = append(replicas, id)
+			} else if len(added) > 0 {
+				replicas, added = append(replicas, added[0]), added[1:]
+			}
+		}
+		replicas = append(replicas, added...)
+		leader := l.brokers[leaders[i]].ID
+		copy(replicas[1:], replicas[:slices.Index(replicas, leader)])
+		if replicas[0] = leader; len(p.Replicas) > 0 && p.Replicas[0] != leader {
+			plan.LeaderChanges++
+		}
+		p.Replicas, p.Factor = replicas, 0
+	}
+	plan.FullestBytes = slices.Max(bytes)
+	return plan
+}
