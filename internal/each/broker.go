@@ -2,17 +2,27 @@ package each
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
+
+	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// Broker asks every broker about its own keys, all at once. A failure of ask is that of each of those keys.
-func Broker[K comparable, V any](keys map[int32][]K, report Report[K, V], ask func(to client.Route, keys []K) error) {
+// Route asks every broker about its own keys, all at once. A failure of ask is that of each of those keys.
+func Route[K comparable, V any](keys []K, route func(K) client.Route, report Report[K, V], ask func(to client.Route, keys []K) error) {
+	byRoute := map[client.Route][]K{}
+	for _, key := range keys {
+		byRoute[route(key)] = append(byRoute[route(key)], key)
+	}
 	var asking sync.WaitGroup
-	for id, keys := range keys {
+	for to, keys := range byRoute {
 		asking.Go(func() {
-			if err := ask(client.BrokerID(id), keys); err != nil {
+			if err := ask(to, keys); err != nil {
 				report.Fail(keys, err)
 			}
 		})
@@ -20,21 +30,72 @@ func Broker[K comparable, V any](keys map[int32][]K, report Report[K, V], ask fu
 	asking.Wait()
 }
 
+// Of is [Retry] for one question to each of some brokers.
+func Of[V any](ctx context.Context, c *client.Client, brokers []int32, ask func(context.Context, client.Route) (V, error)) map[int32]Outcome[V] {
+	return Retry(ctx, c, brokers, func(ctx context.Context, pending []int32, report Report[int32, V]) error {
+		Route(pending, client.BrokerID, report, func(to client.Route, id []int32) error {
+			answer, err := ask(ctx, to)
+			report(id[0], answer, err)
+			return nil
+		})
+		return nil
+	})
+}
+
+// Leader is [Retry] for partitions: ask gets each leader's pending ones in one call. One without a leader fails at once.
+func Leader[V any](ctx context.Context, c *client.Client, partitions []client.TopicPartition,
+	ask func(ctx context.Context, to client.Route, led []client.TopicPartition, report Report[client.TopicPartition, V]) error,
+) map[client.TopicPartition]Outcome[V] {
+	return Retry(ctx, c, partitions, func(ctx context.Context, pending []client.TopicPartition, report Report[client.TopicPartition, V]) error {
+		topics, leaders := map[string]bool{}, map[client.TopicPartition]client.Route{}
+		for _, tp := range pending {
+			topics[tp.Topic] = true
+		}
+		metadata, err := c.Metadata(ctx, client.MetadataQuery{Topics: slices.Collect(maps.Keys(topics))})
+		if err != nil {
+			return err
+		}
+		var led []client.TopicPartition
+		for _, tp := range pending {
+			partition, err := metadata.Partition(tp)
+			if err == nil && partition.Leader == client.NoLeader {
+				err = Final(&client.Error{Code: kafka.LeaderNotAvailable, Message: fmt.Sprintf("partition %v has no leader", tp)})
+			}
+			if err != nil {
+				report.Fail([]client.TopicPartition{tp}, err)
+			} else {
+				led, leaders[tp] = append(led, tp), client.BrokerID(partition.Leader)
+			}
+		}
+		lagTolerant := func(tp client.TopicPartition, value V, err error) {
+			if errors.Is(err, kafka.UnknownTopicOrPartition) { // The metadata has it, so that broker lags.
+				err = fmt.Errorf("%v: %w", tp, &client.Error{Code: kafka.NotLeaderForPartition})
+			}
+			report(tp, value, err)
+		}
+		Route(led, func(tp client.TopicPartition) client.Route { return leaders[tp] }, report, func(to client.Route, led []client.TopicPartition) error {
+			return ask(ctx, to, led, lagTolerant)
+		})
+		return nil
+	})
+}
+
 // Group is [Retry] for groups: ask gets each coordinator's pending groups in one call.
 func Group[V any](ctx context.Context, c *client.Client, groups []string,
 	ask func(ctx context.Context, to client.Route, groups []string, report Report[string, V]) error,
 ) map[string]Outcome[V] {
 	return Retry(ctx, c, groups, func(ctx context.Context, pending []string, report Report[string, V]) error {
-		byBroker := map[int32][]string{}
+		var located []string
 		coordinators := c.GroupCoordinators(ctx, pending)
 		for _, group := range pending {
-			if found := coordinators[group]; found.Err != nil {
-				report.Fail([]string{group}, found.Err)
+			if err := coordinators[group].Err; err != nil {
+				report.Fail([]string{group}, err)
 			} else {
-				byBroker[found.ID] = append(byBroker[found.ID], group)
+				located = append(located, group)
 			}
 		}
-		Broker(byBroker, report, func(to client.Route, groups []string) error { return ask(ctx, to, groups, report) })
+		Route(located, func(group string) client.Route { return client.BrokerID(coordinators[group].ID) }, report,
+			func(to client.Route, groups []string) error { return ask(ctx, to, groups, report) })
 		return nil
 	})
 }

@@ -4,11 +4,11 @@ package offsets
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/listoffsets"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/each"
 	"github.com/kgo-cli/kgo/internal/wire"
@@ -37,57 +37,35 @@ type Found struct {
 
 // List asks each leader, in one request, about all of its partitions. One without a leader fails at once.
 func List(ctx context.Context, c *client.Client, partitions []client.TopicPartition, query Query) map[client.TopicPartition]each.Outcome[Found] {
-	return each.Retry(ctx, c, partitions, func(ctx context.Context, pending []client.TopicPartition, report each.Report[client.TopicPartition, Found]) error {
-		metadata, err := c.Metadata(ctx, client.MetadataQuery{Topics: slices.Collect(maps.Keys(ByTopic(pending)))})
+	return each.Leader(ctx, c, partitions, func(ctx context.Context, to client.Route, led []client.TopicPartition, report each.Report[client.TopicPartition, Found]) error {
+		reply, err := wire.CallKmsg[*kmsg.ListOffsetsResponse](ctx, c, to, query.request(led, c.Config().RequestTimeout))
 		if err != nil {
 			return err
 		}
-		byLeader := map[int32][]client.TopicPartition{}
-		for _, tp := range pending {
-			switch partition, err := metadata.Partition(tp); {
-			case err != nil:
-				report(tp, Found{}, err)
-			case partition.Leader == client.NoLeader:
-				report(tp, Found{}, each.Final(&client.Error{Code: kafka.LeaderNotAvailable, Message: fmt.Sprintf("partition %v has no leader", tp)}))
-			default:
-				byLeader[partition.Leader] = append(byLeader[partition.Leader], tp)
+		for _, topic := range reply.Topics {
+			for _, p := range topic.Partitions {
+				tp := client.TopicPartition{Topic: topic.Topic, Partition: p.Partition}
+				report(tp, Found{p.Offset, p.Timestamp, p.LeaderEpoch}, partitionError(tp, p.ErrorCode))
 			}
 		}
-		each.Broker(byLeader, report, func(to client.Route, led []client.TopicPartition) error {
-			return askLeader(ctx, c, to, led, query, report)
-		})
 		return nil
 	})
 }
 
-func askLeader(ctx context.Context, c *client.Client, to client.Route, partitions []client.TopicPartition, query Query,
-	report each.Report[client.TopicPartition, Found],
-) error {
-	request := &listoffsets.Request{ReplicaID: -1}
-	if query.Committed {
+func (q Query) request(partitions []client.TopicPartition, timeout time.Duration) wire.Kmsg {
+	request := &kmsg.ListOffsetsRequest{ReplicaID: -1, TimeoutMillis: int32(timeout.Milliseconds())}
+	if q.Committed {
 		request.IsolationLevel = int8(kafka.ReadCommitted)
 	}
 	for name, ids := range ByTopic(partitions) {
-		topic := listoffsets.RequestTopic{Topic: name}
+		topic := kmsg.ListOffsetsRequestTopic{Topic: name}
 		for _, id := range ids {
-			topic.Partitions = append(topic.Partitions, listoffsets.RequestPartition{Partition: id, CurrentLeaderEpoch: -1, Timestamp: query.Time})
+			topic.Partitions = append(topic.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: id, CurrentLeaderEpoch: -1, Timestamp: q.Time})
 		}
 		request.Topics = append(request.Topics, topic)
 	}
-	reply, err := wire.Call[*listoffsets.Response](ctx, c, to, request)
-	if err != nil {
-		return err
-	}
-	for _, topic := range reply.Topics {
-		for _, p := range topic.Partitions {
-			tp, code := client.TopicPartition{Topic: topic.Topic, Partition: p.Partition}, p.ErrorCode
-			if kafka.Error(code) == kafka.UnknownTopicOrPartition { // The metadata has it, so this broker lags.
-				code = int16(kafka.NotLeaderForPartition)
-			}
-			report(tp, Found{p.Offset, p.Timestamp, p.LeaderEpoch}, partitionError(tp, code))
-		}
-	}
-	return nil
+	// An older broker would take one of the later special times for a date.
+	return wire.Kmsg{Request: request, MinVersion: map[int64]int16{-3: 7, -4: 8, -5: 9, -6: 11}[q.Time]}
 }
 
 func partitionError(tp client.TopicPartition, code int16) error {

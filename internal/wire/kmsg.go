@@ -32,8 +32,24 @@ func kmsgVersions(key kmsg.Key) (oldest, newest int16, listed bool) {
 		return 3, 4, true
 	case kmsg.LeaveGroup: // As for Heartbeat.
 		return 3, 5, true
-	case kmsg.OffsetForLeaderEpoch: // Not in kafka-go.
+	case kmsg.ListOffsets: // kafka-go stops before the special times from -3 on (v7).
+		return 4, 11, true
+	case kmsg.DescribeConfigs: // kafka-go reads a null value as an empty one.
+		return 1, 4, true
+	case kmsg.IncrementalAlterConfigs: // kafka-go sends an empty value as null.
+		return 0, 1, true
+	case kmsg.AlterPartitionAssignments: // kafka-go cannot send the null replicas that cancel.
+		return 0, 0, true
+	case kmsg.ElectLeaders: // kafka-go cannot send the null list that means all partitions.
+		return 1, 2, true
+	case kmsg.OffsetForLeaderEpoch: // Not in kafka-go, like the next three cases.
 		return 3, 4, true
+	case kmsg.DeleteRecords, kmsg.AlterReplicaLogDirs:
+		return 1, 2, true
+	case kmsg.DescribeLogDirs:
+		return 1, 4, true
+	case kmsg.DescribeQuorum, kmsg.ListConfigResources:
+		return 0, 1, true
 	case kmsg.ConsumerGroupDescribe, kmsg.ConsumerGroupHeartbeat: // KIP-848 is not in kafka-go.
 		return 0, 1, true
 	default:

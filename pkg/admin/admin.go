@@ -1,4 +1,4 @@
-// Package admin manages a cluster's topics and consumer groups.
+// Package admin manages a cluster's topics, consumer groups, settings, replicas and logs.
 //
 // A call that names several items does all that it can, and gives each item its own error. Every call retries
 // what may pass, within the client's APITimeout.
@@ -9,7 +9,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/segmentio/kafka-go"
+
 	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/offsets"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -46,6 +49,39 @@ func resultsOf(outcomes map[string]each.Outcome[done]) Results {
 		results = append(results, Result{name, outcomes[name].Err})
 	}
 	return results
+}
+
+// PartitionResult says whether the change to one partition was made.
+type PartitionResult struct {
+	client.TopicPartition
+	Err error
+}
+
+func partitionResults(errs map[client.TopicPartition]error) (results []PartitionResult) {
+	for _, tp := range slices.SortedFunc(maps.Keys(errs), client.TopicPartition.Compare) {
+		results = append(results, PartitionResult{tp, errs[tp]})
+	}
+	return results
+}
+
+func errorsOf[K comparable](outcomes map[K]each.Outcome[done]) map[K]error {
+	errs := make(map[K]error, len(outcomes))
+	for key, outcome := range outcomes {
+		errs[key] = outcome.Err
+	}
+	return errs
+}
+
+func isAny(err error, codes ...kafka.Error) bool {
+	return slices.ContainsFunc(codes, func(code kafka.Error) bool { return errors.Is(err, code) })
+}
+
+// byTopic makes a request's list of topics. It is nil for no partitions.
+func byTopic[T any](partitions []client.TopicPartition, entry func(topic string, ids []int32) T) (topics []T) {
+	for name, ids := range offsets.ByTopic(partitions) {
+		topics = append(topics, entry(name, ids))
+	}
+	return topics
 }
 
 // brokerTimeout is how long a broker may work on a request, in milliseconds.

@@ -3,30 +3,15 @@ package admin
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/deletegroups"
 	"github.com/segmentio/kafka-go/protocol/offsetdelete"
 
 	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
 	"github.com/kgo-cli/kgo/internal/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
-
-// PartitionResult says whether the change to one partition was made.
-type PartitionResult struct {
-	client.TopicPartition
-	Err error
-}
-
-func partitionResults(errs map[client.TopicPartition]error) (results []PartitionResult) {
-	for _, tp := range slices.SortedFunc(maps.Keys(errs), client.TopicPartition.Compare) {
-		results = append(results, PartitionResult{tp, errs[tp]})
-	}
-	return results
-}
 
 // DeleteGroups deletes groups that have no members, with their commits.
 func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
@@ -54,13 +39,13 @@ func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection)
 		}
 	}
 	request := &offsetdelete.Request{GroupID: group}
-	for name, ids := range offsets.ByTopic(asked) {
+	request.Topics = byTopic(asked, func(name string, ids []int32) offsetdelete.RequestTopic {
 		topic := offsetdelete.RequestTopic{Name: name}
 		for _, id := range ids {
 			topic.Partitions = append(topic.Partitions, offsetdelete.RequestPartition{PartitionIndex: id})
 		}
-		request.Topics = append(request.Topics, topic)
-	}
+		return topic
+	})
 
 	var reply *offsetdelete.Response
 	err := a.client.Retry(ctx, func(ctx context.Context) (err error) {
@@ -80,8 +65,6 @@ func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection)
 		}
 		return nil
 	})
-	for tp, answer := range answers {
-		outcomes[tp] = answer.Err
-	}
+	maps.Copy(outcomes, errorsOf(answers))
 	return partitionResults(outcomes), err
 }

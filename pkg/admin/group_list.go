@@ -27,22 +27,8 @@ func (a *Admin) ListGroups(ctx context.Context, filter GroupFilter) ([]GroupList
 	if err != nil {
 		return nil, err
 	}
-	var brokers []int32
-	for _, broker := range cluster.Brokers {
-		brokers = append(brokers, broker.ID)
-	}
-	lists := each.Retry(ctx, a.client, brokers, func(ctx context.Context, pending []int32, report each.Report[int32, []GroupListing]) error {
-		themselves := map[int32][]int32{}
-		for _, id := range pending {
-			themselves[id] = []int32{id}
-		}
-		each.Broker(themselves, report, func(to client.Route, id []int32) error {
-			groups, err := a.groupsOf(ctx, to, filter)
-			report(id[0], groups, err)
-			return nil
-		})
-		return nil
-	})
+	brokers := Cluster{Brokers: cluster.Brokers}.BrokerIDs()
+	lists := each.Of(ctx, a.client, brokers, func(ctx context.Context, to client.Route) ([]GroupListing, error) { return a.groupsOf(ctx, to, filter) })
 
 	var groups []GroupListing
 	for _, id := range brokers {

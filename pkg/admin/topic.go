@@ -51,13 +51,6 @@ type Partition struct {
 	Adding, Removing []int32
 }
 
-// Config is one setting.
-type Config struct {
-	Name, Value string
-	// Default is true if neither the topic nor the brokers' configuration sets it.
-	Default bool
-}
-
 // ReplicationFactor counts the replicas, without those that a reassignment is adding.
 func (p Partition) ReplicationFactor() int {
 	factor := 0

@@ -61,7 +61,7 @@ func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
 		}
 		return nil
 	})
-	a.awaitBrokers(ctx, created, func(topic client.TopicMetadata) bool { return topic.Err == nil })
+	a.awaitTopics(ctx, created, func(topic client.TopicMetadata) bool { return topic.Err == nil })
 	return resultsOf(created)
 }
 

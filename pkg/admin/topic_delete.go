@@ -26,7 +26,7 @@ func (a *Admin) DeleteTopics(ctx context.Context, topics ...string) Results {
 		}
 		return nil
 	})
-	a.awaitBrokers(ctx, deleted, func(topic client.TopicMetadata) bool { return errors.Is(topic.Err, kafka.UnknownTopicOrPartition) })
+	a.awaitTopics(ctx, deleted, func(topic client.TopicMetadata) bool { return errors.Is(topic.Err, kafka.UnknownTopicOrPartition) })
 	return resultsOf(deleted)
 }
 

@@ -23,13 +23,19 @@ type TopicQuery struct {
 	Names []string
 	// PartitionsPerReply is the size of the pages that the broker answers in: 2000 if it is 0.
 	PartitionsPerReply int32
+	// WithoutConfigs leaves the settings out, which take the most time and a permission of their own.
+	WithoutConfigs bool
 }
 
 // DescribeTopics returns the topics' partitions and settings, sorted by name.
 func (a *Admin) DescribeTopics(ctx context.Context, query TopicQuery) []Topic {
-	var configs map[string]each.Outcome[[]Config]
+	var configs map[Resource]each.Outcome[[]Config]
+	var resources []Resource
+	for i := 0; i < len(query.Names) && !query.WithoutConfigs; i++ {
+		resources = append(resources, Resource{TopicResource, query.Names[i]})
+	}
 	var reading sync.WaitGroup
-	reading.Go(func() { configs = a.topicConfigs(ctx, query.Names) })
+	reading.Go(func() { configs = a.configsOf(ctx, resources, false) })
 	layouts := each.Retry(ctx, a.client, query.Names, func(ctx context.Context, names []string, report each.Report[string, Topic]) error {
 		err := a.layoutsByPage(ctx, names, cmp.Or(query.PartitionsPerReply, defaultPartitionsPerReply), report)
 		if errors.Is(err, kafka.UnsupportedVersion) {
@@ -41,8 +47,8 @@ func (a *Admin) DescribeTopics(ctx context.Context, query TopicQuery) []Topic {
 
 	topics := make([]Topic, 0, len(layouts))
 	for _, name := range slices.Sorted(maps.Keys(layouts)) {
-		topic := layouts[name].Value
-		topic.Name, topic.Configs, topic.Err = name, configs[name].Value, cmp.Or(layouts[name].Err, configs[name].Err)
+		topic, settings := layouts[name].Value, configs[Resource{TopicResource, name}]
+		topic.Name, topic.Configs, topic.Err = name, settings.Value, cmp.Or(layouts[name].Err, settings.Err)
 		topics = append(topics, topic)
 	}
 	a.markReassignments(ctx, topics)

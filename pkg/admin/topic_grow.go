@@ -36,7 +36,7 @@ func (a *Admin) GrowTopics(ctx context.Context, growth Growth, topics ...string)
 		}
 		return nil
 	})
-	a.awaitBrokers(ctx, grown, func(topic client.TopicMetadata) bool { return len(topic.Partitions) >= int(growth.Partitions) })
+	a.awaitTopics(ctx, grown, func(topic client.TopicMetadata) bool { return len(topic.Partitions) >= int(growth.Partitions) })
 	return resultsOf(grown)
 }
 

@@ -10,14 +10,15 @@ const sample = 24
 // kept apart for replicas that are where they were [0] and those that have arrived [1].
 type replicaMarket struct {
 	*layout
-	toRack [][2]int32 // by broker and rack
-	toOwn  [][2]int32 // by pair: the other broker has a replica already
-	toOld  [][2]int32 // by pair: the other broker had one, so going there is no move
+	toRack   [][2]int32 // by broker and rack
+	toOwn    [][2]int32 // by pair: the other broker has a replica already
+	toOld    [][2]int32 // by pair: the other broker had one, so going there is no move
+	examined int        // partitions that searches have looked at
 }
 
 func newReplicaMarket(l *layout) *replicaMarket {
 	brokers := len(l.brokers)
-	m := &replicaMarket{l, make([][2]int32, brokers*len(l.sizes)), make([][2]int32, brokers*brokers), make([][2]int32, brokers*brokers)}
+	m := &replicaMarket{l, make([][2]int32, brokers*len(l.sizes)), make([][2]int32, brokers*brokers), make([][2]int32, brokers*brokers), 0}
 	for i := range l.items {
 		m.tally(&l.items[i], 1)
 	}
@@ -69,8 +70,11 @@ func (m *replicaMarket) shift(from, to node, cost int) {
 // choose finds a replica that can shift at that cost, of the topic that it most evens out.
 func (m *replicaMarket) choose(from, to node, cost int) (slot int, gain int32) {
 	slot = -1
-	found := 0
+	found, enough := 0, m.examined+16*sample
 	for at, index := range m.search(from, to) {
+		if m.examined++; found > 0 && m.examined > enough {
+			break
+		}
 		it := &m.items[index]
 		if it.arrives(to)-it.arrives(from) != cost || !m.mayShift(it, from, to) {
 			continue

@@ -5,11 +5,12 @@ import "slices"
 // spreadTopics trades replicas that are moving anyway, as long as that evens topics out and leaves the moves and
 // the balance as they are.
 func (m *replicaMarket) spreadTopics() {
-	const mostRounds = 4
+	const mostRounds = 8
+	limit := m.examined + 1_000_000 + 25*len(m.items) // Its time grows no faster than the cluster.
 	for round, traded := 0, true; traded && round < mostRounds; round++ {
 		traded = false
 		for from := range node(len(m.brokers)) {
-			for slot := len(m.held[from]) - 1; slot >= 0; slot-- {
+			for slot := len(m.held[from]) - 1; slot >= 0 && m.examined < limit; slot-- {
 				it := &m.items[m.held[from][slot]]
 				if it.arrives(from) == 1 && it.topic.on(from) > 1 && m.tradeAway(it, from, slot) {
 					traded = true

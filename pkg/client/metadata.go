@@ -59,6 +59,8 @@ type Broker struct {
 	ID   int32
 	Host string
 	Port int32
+	// Rack is empty if the broker has none, and in a [Coordinator].
+	Rack string
 }
 
 // Address is the broker's host:port.
@@ -118,7 +120,7 @@ func (c *Client) Metadata(ctx context.Context, query MetadataQuery) (Metadata, e
 
 	metadata := Metadata{ClusterID: wire.Text(reply.ClusterID)}
 	for _, broker := range reply.Brokers {
-		metadata.Brokers = append(metadata.Brokers, Broker{ID: broker.NodeID, Host: broker.Host, Port: broker.Port})
+		metadata.Brokers = append(metadata.Brokers, Broker{ID: broker.NodeID, Host: broker.Host, Port: broker.Port, Rack: wire.Text(broker.Rack)})
 	}
 	for _, topic := range reply.Topics {
 		metadata.Topics = append(metadata.Topics, topicMetadata(topic))

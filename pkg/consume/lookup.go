@@ -135,18 +135,18 @@ func (c *Consumer) locate(wanted Position, q inquiry) func(*partition) each.Outc
 // checkPositions asks new leaders where the epoch of the last record read ends. If that is before the position,
 // the records between are gone, and others may have their offsets.
 func (c *Consumer) checkPositions() bool {
-	queries, byLeader := map[client.TopicPartition]offsets.EpochQuery{}, map[int32][]client.TopicPartition{}
+	queries, leaders := map[client.TopicPartition]offsets.EpochQuery{}, map[client.TopicPartition]client.Route{}
 	q := inquire(c, func(part *partition) (bool, bool) {
 		needed := part.needsCheck() && part.leader != nil && !part.paused
 		if needed {
 			queries[part.TopicPartition] = offsets.EpochQuery{TopicPartition: part.TopicPartition, Current: part.leaderEpoch, Earlier: part.position.LeaderEpoch}
-			byLeader[part.leader.broker] = append(byLeader[part.leader.broker], part.TopicPartition)
+			leaders[part.TopicPartition] = client.BrokerID(part.leader.broker)
 		}
 		return true, needed
 	})[true]
 
-	ends := each.Once(c.lifetime, q.partitions(), func(ctx context.Context, _ []client.TopicPartition, report each.Report[client.TopicPartition, offsets.Found]) error {
-		each.Broker(byLeader, report, func(to client.Route, led []client.TopicPartition) error {
+	ends := each.Once(c.lifetime, q.partitions(), func(ctx context.Context, all []client.TopicPartition, report each.Report[client.TopicPartition, offsets.Found]) error {
+		each.Route(all, func(tp client.TopicPartition) client.Route { return leaders[tp] }, report, func(to client.Route, led []client.TopicPartition) error {
 			var asked []offsets.EpochQuery
 			for _, tp := range led {
 				asked = append(asked, queries[tp])

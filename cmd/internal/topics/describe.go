@@ -90,7 +90,7 @@ func (f filter) byHealth() bool {
 func (f filter) apply(topic admin.Topic) (d description, ok bool) {
 	d.Topic = topic
 	d.overrides = slices.DeleteFunc(cli.InHashMapOrder(topic.Configs, func(c admin.Config) string { return c.Name }),
-		func(c admin.Config) bool { return c.Default })
+		func(c admin.Config) bool { return c.IsDefault() })
 	switch {
 	case topic.Err != nil:
 		return d, true

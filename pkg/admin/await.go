@@ -1,0 +1,66 @@
+package admin
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/backoff"
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// spreadTimeout bounds the wait for a broker that lags or cannot be reached.
+const spreadTimeout = 2 * time.Second
+
+// awaitEveryBroker waits until no broker lags behind a change. Scripts take that for granted, because the next Java
+// tool needs a second to start. The change is made whether or not the wait succeeds.
+func (a *Admin) awaitEveryBroker(ctx context.Context, lags func(context.Context, client.Route) bool) {
+	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
+	defer cancel()
+	cluster, _ := a.client.Metadata(ctx, client.MetadataQuery{})
+	var waiting sync.WaitGroup
+	for _, broker := range cluster.Brokers {
+		waiting.Go(func() {
+			for polls := 1; lags(ctx, client.BrokerID(broker.ID)); polls++ {
+				if !backoff.Sleep(ctx, backoff.Delay(2*time.Millisecond, 100*time.Millisecond, polls)) {
+					return
+				}
+			}
+		})
+	}
+	waiting.Wait()
+}
+
+// awaitTopics waits for the changes that succeeded.
+func (a *Admin) awaitTopics(ctx context.Context, changes map[string]each.Outcome[done], shows func(client.TopicMetadata) bool) {
+	var changed []string
+	for name, outcome := range changes {
+		if outcome.Err == nil {
+			changed = append(changed, name)
+		}
+	}
+	if len(changed) == 0 {
+		return
+	}
+	a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) bool {
+		view, _ := a.client.Metadata(ctx, client.MetadataQuery{Topics: changed, From: broker})
+		return slices.ContainsFunc(view.Topics, func(topic client.TopicMetadata) bool { return !shows(topic) })
+	})
+}
+
+func (a *Admin) awaitPartitions(ctx context.Context, changes []PartitionResult, shows func(client.TopicPartition, client.PartitionMetadata) bool) {
+	topics, changed := map[string]each.Outcome[done]{}, map[client.TopicPartition]bool{}
+	for _, change := range changes {
+		if change.Err == nil {
+			topics[change.Topic], changed[change.TopicPartition] = each.Outcome[done]{}, true
+		}
+	}
+	a.awaitTopics(ctx, topics, func(topic client.TopicMetadata) bool {
+		return !slices.ContainsFunc(topic.Partitions, func(p client.PartitionMetadata) bool {
+			tp := client.TopicPartition{Topic: topic.Name, Partition: p.ID}
+			return changed[tp] && !shows(tp, p)
+		})
+	})
+}

@@ -1,0 +1,83 @@
+package admin
+
+import (
+	"context"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/protocol/apiversions"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// Cluster is the live brokers, by id.
+type Cluster struct {
+	ID      string
+	Brokers []client.Broker
+	// Controller is the id of the active controller, which need not be a broker. It is -1 if the cluster does not tell.
+	Controller int32
+}
+
+// BrokerIDs returns the ids, sorted.
+func (c Cluster) BrokerIDs() (ids []int32) {
+	for _, broker := range c.Brokers {
+		ids = append(ids, broker.ID)
+	}
+	return ids
+}
+
+// DescribeCluster returns the brokers and the controller.
+func (a *Admin) DescribeCluster(ctx context.Context) (Cluster, error) {
+	metadata, err := a.metadata(ctx, client.MetadataQuery{})
+	if err != nil {
+		return Cluster{}, err
+	}
+	return Cluster{metadata.ClusterID, metadata.Brokers, a.activeController(ctx)}, nil
+}
+
+// activeController asks the quorum, since under KRaft metadata names any broker that will pass requests on.
+func (a *Admin) activeController(ctx context.Context) int32 {
+	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
+	defer cancel()
+	request := &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)}}}
+	reply, err := wire.CallKmsg[*kmsg.DescribeQuorumResponse](ctx, a.client, client.AnyBroker(), wire.Kmsg{Request: request})
+	if isAny(err, kafka.UnsupportedVersion) {
+		if broker, err := a.client.Locate(ctx, client.Controller()); err == nil {
+			return broker.ID
+		}
+	} else if err == nil && len(reply.Topics) > 0 && len(reply.Topics[0].Partitions) > 0 && reply.Topics[0].Partitions[0].ErrorCode == 0 {
+		return reply.Topics[0].Partitions[0].LeaderID
+	}
+	return -1
+}
+
+// BrokerAPIs is the requests that one broker serves, or says in Err why it cannot.
+type BrokerAPIs struct {
+	Broker int32
+	APIs   []API
+	Err    error
+}
+
+// API is the versions of one kind of request.
+type API struct{ Key, Oldest, Newest int16 }
+
+// DescribeAPIs returns one result for each broker, in their order.
+func (a *Admin) DescribeAPIs(ctx context.Context, brokers ...int32) []BrokerAPIs {
+	found := each.Of(ctx, a.client, brokers, func(ctx context.Context, to client.Route) (apis []API, err error) {
+		reply, err := wire.Call[*apiversions.Response](ctx, a.client, to, &apiversions.Request{})
+		if err != nil {
+			return nil, err
+		}
+		for _, api := range reply.ApiKeys {
+			apis = append(apis, API{api.ApiKey, api.MinVersion, api.MaxVersion})
+		}
+		return apis, client.ErrorFor(reply.ErrorCode, "")
+	})
+	results := make([]BrokerAPIs, len(brokers))
+	for i, id := range brokers {
+		results[i] = BrokerAPIs{id, found[id].Value, found[id].Err}
+	}
+	return results
+}

@@ -1,0 +1,128 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/sha512"
+	"fmt"
+	"slices"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/protocol/alteruserscramcredentials"
+	"github.com/segmentio/kafka-go/protocol/describeuserscramcredentials"
+
+	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// The bounds that brokers put on a credential's iterations.
+const leastIterations, mostIterations = 4096, 16384
+
+// Credential is what a cluster tells of a SCRAM password.
+type Credential struct {
+	User string
+	// Mechanism is SCRAM-SHA-256 or SCRAM-SHA-512.
+	Mechanism  string
+	Iterations int
+}
+
+// Password is a credential to set. Only a salted hash of the Text leaves the process.
+type Password struct {
+	Mechanism, Text string
+	// Iterations is 4096 if it is 0.
+	Iterations int
+}
+
+// mechanisms is indexed by the protocol's numbers.
+func mechanisms() []string { return []string{"UNKNOWN", "SCRAM-SHA-256", "SCRAM-SHA-512"} }
+
+// DescribeCredentials returns those of the users, or of all if none is named, sorted. It needs Kafka 2.7.
+func (a *Admin) DescribeCredentials(ctx context.Context, users ...string) (credentials []Credential, err error) {
+	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
+		credentials, err = a.askCredentials(ctx, client.AnyBroker(), users)
+		return err
+	})
+	slices.SortFunc(credentials, func(a, b Credential) int {
+		return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Mechanism, b.Mechanism))
+	})
+	return credentials, err
+}
+
+func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []string) (credentials []Credential, err error) {
+	request := &describeuserscramcredentials.Request{}
+	for _, user := range users {
+		request.Users = append(request.Users, describeuserscramcredentials.RequestUser{Name: user})
+	}
+	reply, err := wire.Call[*describeuserscramcredentials.Response](ctx, a.client, to, request)
+	if err != nil {
+		return nil, err
+	}
+	err = client.ErrorFor(reply.ErrorCode, reply.ErrorMessage)
+	for _, user := range reply.Results {
+		if kafka.Error(user.ErrorCode) != kafka.ResourceNotFound {
+			err = cmp.Or(err, client.ErrorFor(user.ErrorCode, user.ErrorMessage))
+		}
+		for _, info := range user.CredentialInfos {
+			if info.Mechanism < 0 || int(info.Mechanism) >= len(mechanisms()) {
+				info.Mechanism = 0
+			}
+			credentials = append(credentials, Credential{user.User, mechanisms()[info.Mechanism], int(info.Iterations)})
+		}
+	}
+	return credentials, err
+}
+
+// AlterCredentials sets a user's passwords, deletes those of the named mechanisms, and waits briefly until the
+// brokers list them so.
+func (a *Admin) AlterCredentials(ctx context.Context, user string, set []Password, remove ...string) error {
+	var requests []*alteruserscramcredentials.Request // A controller takes only one change of a user in each.
+	for _, mechanism := range remove {
+		deletion := alteruserscramcredentials.RequestUserScramCredentialsDeletion{Name: user, Mechanism: int8(max(slices.Index(mechanisms(), mechanism), 0))}
+		requests = append(requests, &alteruserscramcredentials.Request{Deletions: []alteruserscramcredentials.RequestUserScramCredentialsDeletion{deletion}})
+	}
+	for _, password := range set {
+		upsertion, err := password.salted(user)
+		if err != nil {
+			return err
+		}
+		requests = append(requests, &alteruserscramcredentials.Request{Upsertions: []alteruserscramcredentials.RequestUserScramCredentialsUpsertion{upsertion}})
+	}
+	for _, request := range requests {
+		err := a.client.Retry(ctx, func(ctx context.Context) error {
+			reply, err := wire.Call[*alteruserscramcredentials.Response](ctx, a.client, client.Controller(), request)
+			if err != nil || len(reply.Results) == 0 {
+				return cmp.Or(err, wire.ErrMalformed)
+			}
+			return client.ErrorFor(reply.Results[0].ErrorCode, reply.Results[0].ErrorMessage)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) (lags bool) {
+		shown, err := a.askCredentials(ctx, broker, []string{user})
+		return err == nil && (slices.ContainsFunc(shown, func(c Credential) bool { return slices.Contains(remove, c.Mechanism) }) ||
+			slices.ContainsFunc(set, func(p Password) bool {
+				return !slices.Contains(shown, Credential{user, p.Mechanism, cmp.Or(p.Iterations, leastIterations)})
+			}))
+	})
+	return nil
+}
+
+func (p Password) salted(user string) (u alteruserscramcredentials.RequestUserScramCredentialsUpsertion, err error) {
+	iterations, newHash := cmp.Or(p.Iterations, leastIterations), sha256.New
+	u.Name, u.Mechanism, u.Iterations, u.Salt = user, int8(slices.Index(mechanisms(), p.Mechanism)), int32(iterations), []byte(rand.Text())
+	switch {
+	case u.Mechanism < 1:
+		return u, fmt.Errorf("%q is not SCRAM-SHA-256 or SCRAM-SHA-512", p.Mechanism)
+	case iterations < leastIterations || iterations > mostIterations || p.Text == "":
+		return u, fmt.Errorf("%s needs a password, and %d to %d iterations", p.Mechanism, leastIterations, mostIterations)
+	case p.Mechanism == "SCRAM-SHA-512":
+		newHash = sha512.New
+	}
+	u.SaltedPassword, err = pbkdf2.Key(newHash, p.Text, u.Salt, iterations, newHash().Size())
+	return u, err
+}
