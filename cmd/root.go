@@ -13,9 +13,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/cluster"
+	"github.com/kgo-cli/kgo/cmd/internal/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/console"
 	"github.com/kgo-cli/kgo/cmd/internal/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/partitions"
 	"github.com/kgo-cli/kgo/cmd/internal/perf"
+	"github.com/kgo-cli/kgo/cmd/internal/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/topics"
 )
@@ -50,7 +54,9 @@ func run(ctx context.Context, args []string, env *cli.Env) int {
 
 func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
-	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), perf.New(env), sandbox.New(env))
+	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), configs.New(env),
+		cluster.New(env), reassign.New(env), partitions.NewLeaderElection(env), partitions.NewGetOffsets(env), partitions.NewLogDirs(env),
+		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(env.Out)
 	root.SetErr(env.Stderr)

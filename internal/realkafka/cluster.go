@@ -21,7 +21,7 @@ import (
 // Newest is the release whose tools kgo is held to, and whose brokers run unless KAFKA_VERSION names another.
 const Newest = "4.4.0"
 
-// Brokers is the size of the cluster. Broker 1 is also the controller.
+// Brokers is the size of the cluster. Broker 1 is also the controller. Broker 2 is in rack b, and the others in a.
 const Brokers = 3
 
 // Cluster is running brokers, the Java tools and a fresh build of kgo.
@@ -52,7 +52,7 @@ func Start(ctx context.Context, settings ...string) (c *Cluster, err error) {
 		return nil, errors.Join(err, os.RemoveAll(c.Dir))
 	}
 
-	environment := []string{"BROKERS=" + strconv.Itoa(Brokers), "PORT=" + strconv.Itoa(freePorts(Brokers+1)+1)}
+	environment := []string{"RACKS=a,b", "BROKERS=" + strconv.Itoa(Brokers), "PORT=" + strconv.Itoa(freePorts(Brokers+1)+1)}
 	// Deleted topics give their disk space back at once.
 	settings = append([]string{"log.segment.delete.delay.ms=0", "log.initial.task.delay.ms=100"}, settings...)
 	addresses, err := c.script(ctx, environment, append([]string{"start", c.brokersDir()}, settings...)...)

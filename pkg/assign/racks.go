@@ -10,6 +10,9 @@ import (
 // maxBrokers bounds the planner's tables, which grow with its square.
 const maxBrokers = 2000
 
+// ErrSomeWithoutRack refuses brokers of which only some have a rack.
+var ErrSomeWithoutRack = errors.New("not all brokers have rack information")
+
 // node is an index into racks.brokers.
 type node = int16
 
@@ -38,7 +41,7 @@ func newRacks(brokers []Broker) (*racks, error) {
 	}
 	slices.Sort(names)
 	if names = slices.Compact(names); len(names) > 1 && names[0] == "" {
-		return nil, errors.New("not all brokers have rack information")
+		return nil, ErrSomeWithoutRack
 	}
 
 	r.sizes = make([]int, len(names))

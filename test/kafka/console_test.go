@@ -69,12 +69,17 @@ func TestTheOffsetsFormatterMatchesJava(t *testing.T) {
 	groups.kgo(t, "--reset-offsets --group formatted --topic formatted --to-latest --execute").output()
 	groups.kgo(t, "--delete --group formatted").output()
 	const line = "--topic __consumer_offsets --from-beginning --formatter org.apache.kafka.tools.consumer.OffsetsMessageFormatter "
-	kgo := consumer.kgo(t, line+"--until-end")
 	ours := func(text string) string {
 		return strings.Join(regexp.MustCompile(`\{"key":\{"type":1,"data":\{"group":"formatted".*?(null|\}\})\}`).FindAllString(text, -1), "\n")
 	}
-	got := ours(kgo.output())
-	if want := ours(consumer.java(t, line+"--max-messages "+regexp.MustCompile(`\d+`).FindString(kgo.stderr.String())).output()); got != want || strings.Count(got, "\n") != 1 {
+	var kgo *process
+	var got string
+	kafkatest.Eventually(t, "the commit and its deletion are there", func() bool {
+		kgo = consumer.kgo(t, line+"--until-end")
+		got = ours(kgo.output())
+		return strings.Count(got, "\n") == 1
+	})
+	if want := ours(consumer.java(t, line+"--max-messages "+regexp.MustCompile(`\d+`).FindString(kgo.stderr.String())).output()); got != want {
 		t.Errorf("kgo prints\n%s\nand Java\n%s", got, want)
 	}
 }

@@ -3,8 +3,6 @@
 package kafka_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,8 +76,7 @@ func TestGroupChangesMatchJava(t *testing.T) {
 	const topic = "reset-with-a-rather-long-name"
 	createTopic(t, admin.NewTopic{Name: topic, Partitions: 2})
 	kafkatest.Fill(t, cluster.Addresses, topic, 2, 10)
-	plan := filepath.Join(t.TempDir(), "plan.csv")
-	kafkatest.Must(t, os.WriteFile(plan, []byte(topic+",0,3\n"+topic+",1,99\n"), 0o600))
+	plan := saved(t, topic+",0,3\n"+topic+",1,99\n")
 	for _, flags := range []string{
 		"--to-offset 4 --execute --topic " + topic,
 		"--shift-by -1 --execute --topic " + topic + ":1",

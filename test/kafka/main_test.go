@@ -105,8 +105,5 @@ func restartBroker(t *testing.T, id int) {
 	ctx := context.WithoutCancel(t.Context()) // It also runs in clean-ups.
 	kafkatest.Must(t, cluster.Restart(ctx, id))
 	kafkatest.Must(t, awaitBrokers(ctx))
-	kafkatest.Eventually(t, "all replicas are in sync", func() bool {
-		run := topics.kgo(t, "--describe --under-replicated-partitions --unavailable-partitions")
-		return run.exit() == 0 && run.stdout.Len() == 0
-	})
+	overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output()
 }

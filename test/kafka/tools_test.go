@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,14 @@ var (
 	perfProducer = tool{"producer-perf-test", "perf producer"}
 	perfConsumer = tool{"consumer-perf-test", "perf consumer"}
 	producer     = tool{"console-producer", "produce"}
+	reassign     = tool{"reassign-partitions", "reassign"}
+	configs      = tool{"configs", "configs"}
+	election     = tool{"leader-election", "leader-election"}
+	getOffsets   = tool{"get-offsets", "get-offsets"}
+	logDirs      = tool{"log-dirs", "log-dirs"}
+	deletion     = tool{"delete-records", "delete-records"}
+	apiVersions  = tool{"broker-api-versions", "broker-api-versions"}
+	overview     = tool{"", "cluster"}
 	consumer     = tool{"console-consumer", "consume"}
 )
 
@@ -108,6 +117,24 @@ func (tool tool) same(t *testing.T, line string, masks ...func(string) string) (
 		t.Errorf("%s %s\nJava exits with %d:\n%.3000q\n%.600s\nkgo exits with %d:\n%.3000q\n%.600s", tool.kgoName, line, javaCode, want, &java.stderr, kgoCode, got, &kgo.stderr)
 	}
 	return java, kgo
+}
+
+// saved returns the path of a new file with that text.
+func saved(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	kafkatest.Must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// savedForEach is saved for a text and a line with {}.
+func savedForEach(t *testing.T, text string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, word := range []string{"JVM", "KGO"} {
+		kafkatest.Must(t, os.WriteFile(filepath.Join(dir, word), []byte(strings.ReplaceAll(text, "{}", word)), 0o600))
+	}
+	return filepath.Join(dir, "{}")
 }
 
 func sortedLines(text string) string {

@@ -89,6 +89,12 @@ func TestUnhealthyPartitionsMatchJava(t *testing.T) {
 			t.Errorf("%s finds nothing", filter)
 		}
 	}
+	if run := overview.kgo(t, "--assert healthy"+running); run.exit() != 3 || !regexp.MustCompile(`broker 3 is down; \d+ offline partitions?; \d+ under-min-isr`).Match(run.stderr.Bytes()) {
+		t.Errorf("%s%s", &run.stdout, &run.stderr)
+	}
+	if run := getOffsets.kgo(t, "--topic ill-a"+running); run.exit() != 1 || run.stdout.String() != "ill-a:1:20\n" {
+		t.Errorf("%s%s", &run.stdout, &run.stderr)
+	}
 	if out := groups.kgo(t, "--describe --group ill"+running).output(); !regexp.MustCompile(`ill-a +0 +20 +- +- .*\n.*ill-a +1 +20 +20 +0 `).MatchString(out) {
 		t.Errorf("got %s", out)
 	}

@@ -54,6 +54,11 @@ func (e *Env) Finish(path string, err error) int {
 	return int(Failed)
 }
 
+// IsFailure is true for an error that Finish will log, which is neither an [Exit] nor a usage error.
+func IsFailure(err error) bool {
+	return err != nil && !errors.As(err, new(Exit)) && !errors.As(err, new(usageError))
+}
+
 // OutputClosed reports whether a write failed because nobody reads any more.
 func OutputClosed(err error) bool { return errors.Is(err, syscall.EPIPE) }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ const (
 	oldNames    = "kgo-old-names"
 	manyWords   = "kgo-many-words"
 	optionalArg = "kgo-optional-value"
+	repeated    = "kgo-repeatable"
 	argparse    = "kgo-argparse"
 )
 
@@ -36,6 +38,15 @@ func Obsolete(flags *pflag.FlagSet, name string) {
 	flags.Lookup(name).Hidden = true
 }
 
+// NoController refuses --bootstrap-controller by name.
+func NoController(flags *pflag.FlagSet) {
+	flags.Func("bootstrap-controller", "", func(string) error { return errors.New("kgo talks to brokers; use --bootstrap-server") })
+	flags.Lookup("bootstrap-controller").Hidden = true
+}
+
+// Repeatable lets a flag that is no list be given more than once.
+func Repeatable(flags *pflag.FlagSet, name string) { annotate(flags, name, repeated) }
+
 // ManyWords makes a repeatable flag take every word up to the next flag.
 func ManyWords(flags *pflag.FlagSet, name string) { annotate(flags, name, manyWords) }
 
@@ -48,7 +59,10 @@ func OptionalValue(flags *pflag.FlagSet, name string) {
 // Argparse gives the flags defined so far the grammar of the Java tools that use argparse4j: a name may be cut
 // short, and the last of several values counts. Later flags cannot make a script's short form ambiguous.
 func Argparse(flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) { annotate(flags, flag.Name, argparse) })
+	flags.VisitAll(func(flag *pflag.Flag) {
+		annotate(flags, flag.Name, argparse)
+		Repeatable(flags, flag.Name)
+	})
 }
 
 func has(flag *pflag.Flag, annotation string) bool {
@@ -75,7 +89,7 @@ func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
 		}
 		wanted := wordsWanted(flag, inline, args)
 		values, args = append(values, args[:wanted]...), args[wanted:]
-		if _, repeatable := flag.Value.(pflag.SliceValue); seen[flag.Name] && len(values) > 0 && !repeatable && !has(flag, argparse) {
+		if _, repeatable := flag.Value.(pflag.SliceValue); seen[flag.Name] && len(values) > 0 && !repeatable && !has(flag, repeated) {
 			return nil, Usage(fmt.Errorf("--%s is given more than once", flag.Name))
 		}
 		if seen[flag.Name] = true; len(values) == 0 {

@@ -8,9 +8,15 @@ import (
 
 // InHashMapOrder returns items as a java.util.HashMap would iterate them, had they been put in one by one.
 // The Java tools print some lists in that order, and scripts compare whole lines.
-func InHashMapOrder[T any](items []T, key func(T) string) []T {
-	buckets := uint32(16)
-	for len(items) > int(buckets/4*3) {
+func InHashMapOrder[T any](items []T, key func(T) string) []T { return inBuckets(16, items, key) }
+
+// InFittedHashMapOrder is for a map that was made with room for just its keys.
+func InFittedHashMapOrder(keys []string) []string {
+	return inBuckets(1, keys, func(key string) string { return key })
+}
+
+func inBuckets[T any](buckets uint32, items []T, key func(T) string) []T {
+	for len(items) > int(buckets*3/4) {
 		buckets *= 2
 	}
 	bucket := func(item T) uint32 {

@@ -30,6 +30,9 @@ func (r *Rules) Given(names ...string) []string {
 // Has reports whether any of the named flags is given.
 func (r *Rules) Has(names ...string) bool { return len(r.Given(names...)) > 0 }
 
+// Value is a flag's value as text.
+func (r *Rules) Value(name string) string { return r.flags.Lookup(name).Value.String() }
+
 // Check records message as a breach unless ok.
 func (r *Rules) Check(ok bool, message string) {
 	if !ok && r.err == nil {

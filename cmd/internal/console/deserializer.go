@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
 )
 
 // deserializer appends data as Java prints the object that it stands for.
@@ -63,9 +65,9 @@ func deserializerFor(kind string) deserializer {
 	case "long":
 		return fixedSize(8, func(bits uint64) string { return strconv.FormatInt(int64(bits), 10) })
 	case "float":
-		return fixedSize(4, func(bits uint64) string { return javaFloat(float64(math.Float32frombits(uint32(bits))), 32) })
+		return fixedSize(4, func(bits uint64) string { return cli.JavaFloat(float64(math.Float32frombits(uint32(bits))), 32) })
 	case "double":
-		return fixedSize(8, func(bits uint64) string { return javaFloat(math.Float64frombits(bits), 64) })
+		return fixedSize(8, func(bits uint64) string { return cli.JavaFloat(math.Float64frombits(bits), 64) })
 	case "boolean":
 		return appendBoolean
 	case "uuid":
@@ -88,25 +90,6 @@ func fixedSize(size int, text func(bits uint64) string) deserializer {
 		copy(padded[8-size:], data)
 		return append(out, text(binary.BigEndian.Uint64(padded[:]))...), nil
 	}
-}
-
-// javaFloat always has a decimal point, and an exponent outside 0.001 to 10,000,000.
-func javaFloat(x float64, bits int) string {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(x))
-	}
-	style := byte('E')
-	if size := math.Abs(x); size == 0 || size >= 1e-3 && size < 1e7 {
-		style = 'f'
-	}
-	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(x, style, -1, bits), "E")
-	if !strings.Contains(digits, ".") {
-		digits += ".0"
-	}
-	if power, _ := strconv.Atoi(exponent); scientific {
-		digits += "E" + strconv.Itoa(power)
-	}
-	return digits
 }
 
 func appendBoolean(out, data []byte) ([]byte, error) {

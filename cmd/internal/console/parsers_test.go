@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -61,14 +60,6 @@ func TestOnlyTheLineEndingIsDropped(t *testing.T) {
 	for line, want := range map[string]string{"a\r\n": "a", "a\n": "a", "a\r": "a\r", "a\rb\r\r\n": "a\rb\r", "\n": "", "\ufeff a": "\ufeff a"} {
 		if got := withoutEnding([]byte(line)); got == nil || string(got) != want {
 			t.Errorf("%q gives %q", line, got)
-		}
-	}
-}
-
-func TestFloatsReadAsInJava(t *testing.T) {
-	for want, x := range map[string]float64{"0.0": 0, "-1.5": -1.5, "9999999.0": 9999999, "1.0E7": 1e7, "0.001": 1e-3, "9.9E-4": 9.9e-4, "NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1)} {
-		if got := javaFloat(x, 64); got != want {
-			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

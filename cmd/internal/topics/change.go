@@ -28,11 +28,19 @@ func (o *options) create(ctx context.Context) error {
 	if topic.Replicas, err = o.replicas(); err != nil {
 		return err
 	}
-	if o.output == cli.Java && strings.ContainsAny(o.topic, "._") {
+	if o.output == cli.Java && !o.placer.dryRun && strings.ContainsAny(o.topic, "._") {
 		o.env.Println(collisionWarning)
 	}
 
-	results := o.admin.CreateTopics(ctx, topic)
+	results := admin.Results{{Name: o.topic}}
+	if o.placer.active() || o.placer.dryRun {
+		results[0].Err = o.placeTopic(ctx, &topic)
+	}
+	if results.Err() == nil && o.placer.dryRun {
+		return o.printAssignments(results, map[string]assign.Replicas{o.topic: topic.Replicas})
+	} else if results.Err() == nil {
+		results = o.admin.CreateTopics(ctx, topic)
+	}
 	if o.ifNotExists && errors.Is(results.Err(), kafka.TopicAlreadyExists) {
 		return o.report(admin.Results{{Name: o.topic}}, "exists")
 	}
@@ -61,6 +69,9 @@ func (o *options) alter(ctx context.Context) error {
 	names, err := o.targets(ctx)
 	if err != nil {
 		return o.fail(err)
+	}
+	if o.placer.active() || o.placer.dryRun {
+		return o.growPlaced(ctx, names, replicas)
 	}
 	return o.report(o.admin.GrowTopics(ctx, admin.Growth{Partitions: o.partitions, Replicas: replicas}, names...), "altered")
 }

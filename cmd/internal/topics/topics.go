@@ -28,6 +28,7 @@ type options struct {
 	partitions, replicationFactor int32
 	replicaAssignment             string
 	configs                       []string
+	placer                        placer
 
 	filter             filter
 	partitionsPerReply int32
@@ -41,6 +42,7 @@ func New(env *cli.Env) *cobra.Command {
 		Short: "Create, list, describe, grow and delete topics (kafka-topics)",
 		Example: `  kgo topics --create --topic orders --partitions 6 --replication-factor 3 --config retention.ms=86400000
   kgo topics --create --topic pinned --replica-assignment 3:1,2:3,1:2
+  kgo topics --alter --topic orders --partitions 12 --placement balanced --dry-run
   kgo topics --describe --under-replicated-partitions --output table
   kgo topics --delete --topic 'test-.*' --if-exists`,
 		Args: cli.NoArgs,
@@ -67,6 +69,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.Int32Var(&o.replicationFactor, "replication-factor", 0, "`number` of replicas of each partition (default: the cluster's)")
 	flags.StringVar(&o.replicaAssignment, "replica-assignment", "", "`brokers` of each partition, the leader first, such as 3:1,2:3")
 	flags.StringArrayVar(&o.configs, "config", nil, "setting of the new topic as `key=value`; may be repeated")
+	o.placer.addFlags(flags)
 	flags.StringArray("delete-config", nil, "")
 	flags.Lookup("delete-config").Hidden = true
 
@@ -100,6 +103,7 @@ func (o *options) check(rules *cli.Rules) (action string) {
 		rules.Needs(filter, "describe")
 		rules.Excludes(filter, "topics-with-overrides")
 	}
+	o.placer.check(rules)
 	rules.Needs("topics-with-overrides", "describe")
 	rules.Needs("topic-id", "describe")
 	rules.Needs("if-exists", "alter", "delete", "describe")
