@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/console"
 	"github.com/kgo-cli/kgo/cmd/internal/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/link"
 	"github.com/kgo-cli/kgo/cmd/internal/partitions"
 	"github.com/kgo-cli/kgo/cmd/internal/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/reassign"
@@ -31,11 +33,14 @@ func Main() int {
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed output becomes an error, not sudden death.
 
-	return run(ctx, os.Args[1:], &cli.Env{
+	env := &cli.Env{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Out: bufio.NewWriterSize(os.Stdout, 64<<10),
 		Getenv: os.Getenv, Now: time.Now,
 		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stdout), ShowProgress: isTerminal(os.Stderr),
-	})
+	}
+	words := link.CommandFor(os.Args[0])
+	env.AsJavaTool = len(words) > 0
+	return run(ctx, append(words, os.Args[1:]...), env)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -45,7 +50,9 @@ func run(ctx context.Context, args []string, env *cli.Env) int {
 	command, _, _ := root.Find(args) // It cannot fail: the root takes any words.
 	command.InitDefaultHelpFlag()
 	args, err := cli.Normalize(command.Flags(), args)
-	if err == nil {
+	if err == nil && command.Version != "" && slices.Contains(args, "--version") {
+		env.Println(versionLine(command))
+	} else if err == nil {
 		root.SetArgs(args)
 		err = root.ExecuteContext(ctx)
 	}
@@ -56,7 +63,8 @@ func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
 	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), configs.New(env),
 		cluster.New(env), reassign.New(env), partitions.NewLeaderElection(env), partitions.NewGetOffsets(env), partitions.NewLogDirs(env),
-		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env))
+		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env), link.New(env))
+	addVersions(root)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(env.Out)
 	root.SetErr(env.Stderr)

@@ -17,7 +17,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"kgo": func() { os.Exit(cmd.Main()) }})
+	main := func() { os.Exit(cmd.Main()) }
+	testscript.Main(m, map[string]func(){"kgo": main, "kafka-topics.sh": main})
 }
 
 // TestScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.

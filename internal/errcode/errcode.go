@@ -31,6 +31,10 @@ func Describe(code kafka.Error) string {
 // Exception returns the full name of the Java exception for err, which is what scripts match,
 // or "" if err has no Kafka code.
 func Exception(err error) string {
+	var named interface{ JavaException() string }
+	if errors.As(err, &named) {
+		return "org.apache.kafka.common.errors." + named.JavaException()
+	}
 	code, ok := errors.AsType[kafka.Error](err)
 	if !ok {
 		return ""

@@ -34,6 +34,11 @@ func (r *Reader) Reject(key, reason string) {
 	r.errs = append(r.errs, fmt.Errorf("property %s=%s: %s", key, r.Get(key), reason))
 }
 
+// Fail records a problem with key, and does not quote its value.
+func (r *Reader) Fail(key string, err error) {
+	r.errs = append(r.errs, fmt.Errorf("property %s: %w", key, err))
+}
+
 // String stores a text.
 func (r *Reader) String(key string, into *string) {
 	if r.Has(key) {

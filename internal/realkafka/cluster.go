@@ -63,6 +63,22 @@ func Start(ctx context.Context, settings ...string) (c *Cluster, err error) {
 	return c, nil
 }
 
+// StartBeside runs another cluster, of one broker, until its stop is called. settings gets the port of the plaintext
+// listener, which the controller's comes before, and free ports after it.
+func (c *Cluster) StartBeside(ctx context.Context, dir string, settings func(port int) []string) (stop func() error, err error) {
+	port := freePorts(10) + 1
+	_, err = c.script(ctx, []string{"BROKERS=1", "PORT=" + strconv.Itoa(port)}, append([]string{"start", dir}, settings(port)...)...)
+	return func() error {
+		_, err := c.script(context.Background(), nil, "stop", dir)
+		return err
+	}, err
+}
+
+// OwnTool is the path of a tool of the brokers' own release.
+func (c *Cluster) OwnTool(name string) string {
+	return strings.Replace(c.JavaTool(name), Newest, c.Version, 1)
+}
+
 // Build compiles one of the module's programs as it is released, and returns its path.
 func (c *Cluster) Build(ctx context.Context, directory string) (string, error) {
 	binary := filepath.Join(c.Dir, "bin", filepath.Base(filepath.Join("kgo", directory)))

@@ -7,7 +7,9 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net"
+	"strings"
 	"sync"
 
 	"github.com/segmentio/kafka-go"
@@ -62,7 +64,8 @@ func (c *Client) RoundTrip(ctx context.Context, to net.Addr, request protocol.Me
 	if err != nil {
 		return nil, err
 	}
-	return conn.RoundTrip(ctx, request)
+	reply, err := conn.RoundTrip(ctx, request)
+	return reply, explainHangUp(ctx, conn, err)
 }
 
 // Connect opens a connection that is the caller's alone, and the caller's to close. A broker serves each
@@ -72,7 +75,16 @@ func (c *Client) Connect(ctx context.Context, to Route) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dial(ctx, &c.config, broker.Address())
+	conn, err := dial(ctx, &c.config, broker.Address())
+	if err != nil {
+		return nil, c.unreachable(broker.ID, err)
+	}
+	return conn, nil
+}
+
+func (c *Client) unreachable(broker int32, err error) error {
+	return fmt.Errorf("the cluster at %s says that broker %d is at an address that does not work from here; check its advertised.listeners: %w",
+		strings.Join(c.bootstrap, ","), broker, err)
 }
 
 // Close ends the client's connections. Requests that are waiting on them fail with [ErrClosed].

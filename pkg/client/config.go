@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/segmentio/kafka-go/sasl"
 )
 
 // Config says how to reach a cluster. Start from [DefaultConfig] or [ConfigFromProperties].
@@ -35,7 +38,14 @@ type Config struct {
 	// At 0 or less, the default, the operating system tunes them.
 	SendBuffer, ReceiveBuffer int
 
-	// Dial, if set, opens the transport in place of plain TCP: (*tls.Dialer).DialContext fits.
+	// TLS, if set, secures every connection. As in Java, a certificate without DNS names is matched by its CN.
+	TLS *tls.Config
+	// SkipHostnameCheck (an empty ssl.endpoint.identification.algorithm) accepts a trusted certificate for any name.
+	SkipHostnameCheck bool
+	// SASL, if set, authenticates every connection, and again before the broker's session ends.
+	SASL sasl.Mechanism
+
+	// Dial, if set, opens the transport in place of TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
@@ -21,12 +22,14 @@ type Conn struct {
 	address  string
 	config   *Config
 	versions map[protocol.ApiKey]versionRange // fixed once dial returns
+	served   atomic.Int64                     // replies so far
 	stopped  chan struct{}                    // closed when every call is done
 
-	writer chan struct{} // held by whoever writes; guards the next three
-	lastID int32
-	frames wire.Frames
-	staged []pendingCall
+	writer  chan struct{} // held by whoever writes; guards the next four
+	renewAt time.Time     // when to authenticate again; zero for never
+	lastID  int32
+	frames  wire.Frames
+	staged  []pendingCall
 
 	mu        sync.Mutex
 	err       error
@@ -74,10 +77,17 @@ func (c *Conn) Send(ctx context.Context, calls ...Call) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	defer func() { <-c.writer }()
+	if err := c.renewSession(ctx); err != nil {
+		return err
+	}
+	return c.sendAsWriter(ctx, calls...)
+}
+
+func (c *Conn) sendAsWriter(ctx context.Context, calls ...Call) error {
 	defer func() {
 		clear(c.staged)
 		c.frames.Reset()
-		<-c.writer
 	}()
 	if err := ctx.Err(); err != nil {
 		return err
@@ -154,12 +164,16 @@ func (c *Conn) write(ctx context.Context) error {
 
 // RoundTrip sends one request and waits for its reply.
 func (c *Conn) RoundTrip(ctx context.Context, request protocol.Message) (protocol.Message, error) {
+	return c.roundTrip(ctx, request, c.Send)
+}
+
+func (c *Conn) roundTrip(ctx context.Context, request protocol.Message, send func(context.Context, ...Call) error) (protocol.Message, error) {
 	type outcome struct {
 		reply protocol.Message
 		err   error
 	}
 	done := make(chan outcome, 1)
-	err := c.Send(ctx, Call{request, func(reply protocol.Message, err error) { done <- outcome{reply, err} }})
+	err := send(ctx, Call{request, func(reply protocol.Message, err error) { done <- outcome{reply, err} }})
 	if err != nil {
 		return nil, err
 	}

@@ -64,6 +64,7 @@ func (c *Conn) receiveOne(in *bufio.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", wire.Name(call.request.ApiKey()), err)
 	}
+	c.served.Add(1)
 	c.dequeue().done(reply, nil)
 	return nil
 }

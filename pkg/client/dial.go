@@ -15,32 +15,80 @@ import (
 
 type versionRange struct{ oldest, newest int16 }
 
-// dial takes a connection through each step before its first request: the transport, then the versions.
-// Authentication belongs after those.
+// dialer takes a connection through each step before its first request.
+type dialer struct {
+	config  *Config
+	address string
+	step    string // the one being tried
+	onPass  func(step, detail string)
+}
+
 func dial(ctx context.Context, config *Config, address string) (*Conn, error) {
-	setup, cancel := context.WithTimeout(ctx, config.DialTimeout)
-	defer cancel()
+	return (&dialer{config: config, address: address}).dial(ctx)
+}
 
-	socket, err := openSocket(setup, config, address)
-	if err == nil {
-		conn := newConn(socket, address, config)
-		if err = conn.negotiate(setup); err == nil {
-			return conn, nil
-		}
-		conn.Close()
+func (d *dialer) passed(step, detail string) {
+	if d.onPass != nil {
+		d.onPass(step, detail)
 	}
+}
 
+func (d *dialer) dial(ctx context.Context) (*Conn, error) {
+	setup, cancel := context.WithTimeout(ctx, d.config.DialTimeout)
+	defer cancel()
+	conn, err := d.open(setup)
 	switch {
+	case err == nil:
+		return conn, nil
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("connecting to %s: %w", address, ctx.Err())
+		return nil, fmt.Errorf("connecting to %s: %w", d.address, ctx.Err())
 	case setup.Err() != nil:
-		return nil, &connectionError{address, fmt.Errorf("no answer within %v of connecting", config.DialTimeout)}
+		return nil, &connectionError{d.address, fmt.Errorf("no answer within %v of connecting, at the %s step", d.config.DialTimeout, d.step)}
 	case errors.Is(err, errTLSAlert):
-		return nil, fmt.Errorf("%s expects TLS, but the connection is plaintext", address)
+		d.step = "tls"
+		return nil, fmt.Errorf("%s expects TLS, but the connection is plaintext; set security.protocol to SSL or SASL_SSL", d.address)
 	case errors.Is(err, wire.ErrMalformed):
-		return nil, fmt.Errorf("%s does not speak Kafka's protocol; check the port", address)
+		return nil, d.notKafka()
+	case refusedByPeer(err): // In TLS 1.3 the verdict on a client's certificate comes after the handshake.
+		d.step = "tls"
+		return nil, d.explainAlert(err)
 	}
 	return nil, err
+}
+
+func (d *dialer) notKafka() error {
+	return fmt.Errorf("%s does not speak Kafka's protocol; check the port", d.address)
+}
+
+func (d *dialer) open(ctx context.Context) (*Conn, error) {
+	d.step = "tcp"
+	socket, err := openSocket(ctx, d.config, d.address)
+	if err != nil {
+		return nil, err
+	}
+	if d.passed("tcp", "connected"); d.config.TLS != nil {
+		d.step = "tls"
+		if socket, err = d.secure(ctx, socket); err != nil {
+			return nil, err
+		}
+	}
+
+	d.step = "kafka"
+	conn := newConn(socket, d.address, d.config)
+	if err = conn.negotiate(ctx); err == nil {
+		d.passed("kafka", fmt.Sprintf("serves %d kinds of request", len(conn.versions)))
+	}
+	if err == nil && d.config.SASL != nil {
+		d.step = "sasl"
+		if err = conn.authenticate(ctx); err == nil {
+			d.passed("sasl", d.config.SASL.Name())
+		}
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
 
 func openSocket(ctx context.Context, config *Config, address string) (net.Conn, error) {
@@ -96,6 +144,9 @@ func (c *Conn) versionFor(request wire.Request) (int16, error) {
 	if known {
 		message = fmt.Sprintf("the broker at %s supports %s v%d to v%d, but v%d to v%d is needed",
 			c.address, name, broker.oldest, broker.newest, oldest, newest)
+	}
+	if release := wire.FirstRelease(request.ApiKey(), oldest); release != "" {
+		message = "this needs Kafka " + release + " or later: " + message
 	}
 	return 0, &Error{kafka.UnsupportedVersion, message}
 }

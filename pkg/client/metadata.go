@@ -103,6 +103,14 @@ func (id TopicID) String() string { return base64.RawURLEncoding.EncodeToString(
 
 // Metadata asks the cluster, once. The answer never comes from a cache.
 func (c *Client) Metadata(ctx context.Context, query MetadataQuery) (Metadata, error) {
+	metadata, controller, err := askMetadata(ctx, c, query)
+	if err == nil {
+		c.rememberBrokers(metadata.Brokers, controller)
+	}
+	return metadata, err
+}
+
+func askMetadata(ctx context.Context, via kafka.RoundTripper, query MetadataQuery) (_ Metadata, controller int32, _ error) {
 	request := &kmsg.MetadataRequest{AllowAutoTopicCreation: query.CreateTopics}
 	if !query.AllTopics {
 		request.Topics = make([]kmsg.MetadataRequestTopic, len(query.Topics))
@@ -110,12 +118,12 @@ func (c *Client) Metadata(ctx context.Context, query MetadataQuery) (Metadata, e
 			request.Topics[i].Topic = &query.Topics[i]
 		}
 	}
-	reply, err := wire.CallKmsg[*kmsg.MetadataResponse](ctx, c, query.From, wire.Kmsg{Request: request})
+	reply, err := wire.CallKmsg[*kmsg.MetadataResponse](ctx, via, query.From, wire.Kmsg{Request: request})
 	if err != nil {
-		return Metadata{}, err
+		return Metadata{}, 0, err
 	}
 	if len(reply.Brokers) == 0 {
-		return Metadata{}, &Error{kafka.LeaderNotAvailable, "the cluster lists no live broker; it may still be starting"}
+		return Metadata{}, 0, &Error{kafka.LeaderNotAvailable, "the cluster lists no live broker; it may still be starting"}
 	}
 
 	metadata := Metadata{ClusterID: wire.Text(reply.ClusterID)}
@@ -127,8 +135,7 @@ func (c *Client) Metadata(ctx context.Context, query MetadataQuery) (Metadata, e
 	}
 	slices.SortFunc(metadata.Brokers, func(a, b Broker) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(metadata.Topics, func(a, b TopicMetadata) int { return cmp.Compare(a.Name, b.Name) })
-	c.rememberBrokers(metadata.Brokers, reply.ControllerID)
-	return metadata, nil
+	return metadata, reply.ControllerID, nil
 }
 
 func topicMetadata(reply kmsg.MetadataResponseTopic) TopicMetadata {

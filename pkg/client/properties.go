@@ -2,9 +2,11 @@ package client
 
 import (
 	"io"
+	"strings"
 
 	"github.com/magiconair/properties"
 
+	"github.com/kgo-cli/kgo/internal/auth"
 	"github.com/kgo-cli/kgo/internal/props"
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
@@ -22,6 +24,10 @@ func ReadProperties(file io.Reader) (Properties, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseProperties(text)
+}
+
+func parseProperties(text []byte) (Properties, error) {
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	parsed, err := loader.LoadBytes(text)
 	if err != nil {
@@ -30,7 +36,8 @@ func ReadProperties(file io.Reader) (Properties, error) {
 	return parsed.Map(), nil
 }
 
-// ConfigFromProperties applies p to the defaults. Keys meant for other programs are ignored. A key that
+// ConfigFromProperties applies p to the defaults, and reads the stores that it names.
+// Keys meant for other programs are ignored. A key that
 // would change how the cluster is reached, and cannot be honoured, is an error that names it.
 func ConfigFromProperties(p Properties) (Config, error) {
 	r := props.NewReader(p)
@@ -54,8 +61,22 @@ func ConfigFromProperties(p Properties) (Config, error) {
 	r.Int("send.buffer.bytes", &config.SendBuffer, -1)
 	r.Int("receive.buffer.bytes", &config.ReceiveBuffer, -1)
 
-	r.Only("security.protocol", "only PLAINTEXT is supported", "PLAINTEXT")
-	r.Only("config.providers", "config providers are not supported; write the values into the file")
+	readSecurity(r, p, &config)
+	r.Only(providersKey, "a Go program must call Properties.Resolve first")
 	r.Only("bootstrap.controllers", "kgo talks to brokers; use bootstrap.servers")
 	return config, r.Err()
+}
+
+func readSecurity(r *props.Reader, p Properties, config *Config) {
+	const protocolKey, identification = "security.protocol", "ssl.endpoint.identification.algorithm"
+	r.Only(protocolKey, "must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL", "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
+	protocol := strings.ToUpper(r.Get(protocolKey))
+	if strings.HasSuffix(protocol, "SSL") {
+		r.Only(identification, "must be https, or empty to accept any host name", "https", "ldaps", "none")
+		_, mentioned := p[identification]
+		config.TLS, config.SkipHostnameCheck = auth.TLS(r), mentioned && (!r.Has(identification) || strings.EqualFold(r.Get(identification), "none"))
+	}
+	if strings.HasPrefix(protocol, "SASL_") {
+		config.SASL = auth.SASL(r)
+	}
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -27,7 +26,7 @@ func (c *Client) sharedConnTo(ctx context.Context, route Route) (*Conn, error) {
 	}
 	conn, err := c.sharedConnAt(ctx, broker.Address())
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach broker %d at the address in its advertised.listeners: %w", broker.ID, err)
+		return nil, c.unreachable(broker.ID, err)
 	}
 	return conn, nil
 }

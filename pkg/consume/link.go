@@ -2,7 +2,6 @@ package consume
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/kgo-cli/kgo/internal/backoff"
@@ -110,7 +109,7 @@ func (l *link) exchange(ctx context.Context, request *wire.Fetch) (err error) {
 	if l.conn == nil || l.conn.Err() != nil {
 		l.disconnect()
 		if l.conn, err = l.client.Connect(ctx, client.BrokerID(l.broker)); err != nil {
-			return fmt.Errorf("cannot reach broker %d: %w", l.broker, err)
+			return err
 		}
 	}
 	if _, err = l.conn.RoundTrip(ctx, request); err != nil {

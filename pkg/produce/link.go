@@ -2,7 +2,6 @@ package produce
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/backoff"
@@ -127,7 +126,6 @@ func (l *link) connect() {
 
 	l.mu.Lock()
 	if l.err = err; err != nil {
-		l.err = fmt.Errorf("cannot reach broker %d: %w", l.broker, err)
 		l.wantMetadata.Raise()
 		if !client.Retriable(err) {
 			l.failWaitingPartitions(l.err)

@@ -65,7 +65,7 @@ func newProcess(t *testing.T, program, line string) *process {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	p := &process{Cmd: exec.CommandContext(ctx, program, args...), t: t}
-	p.Env = append(os.Environ(), "KAFKA_OPTS=-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8", "KGO_OUTPUT=")
+	p.Env = append(os.Environ(), "KAFKA_OPTS=-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8", "KGO_OUTPUT=", "KGO_COMMAND_CONFIG=", "AWS_EC2_METADATA_DISABLED=true")
 	p.Stdout, p.Stderr = &p.stdout, &p.stderr
 	t.Cleanup(func() {
 		if cancel(); p.Process != nil && p.ProcessState == nil {
@@ -107,7 +107,8 @@ func (tool tool) same(t *testing.T, line string, masks ...func(string) string) (
 	t.Helper()
 	java, kgo = tool.java(t, strings.ReplaceAll(line, "{}", "JVM")), tool.kgo(t, strings.ReplaceAll(line, "{}", "KGO"))
 	javaCode, kgoCode := java.exit(), kgo.exit()
-	want, got := strings.ReplaceAll(java.stdout.String(), "JVM", "{}"), strings.ReplaceAll(kgo.stdout.String(), "KGO", "{}")
+	either := strings.NewReplacer("JVM", "{}", "KGO", "{}")
+	want, got := either.Replace(java.stdout.String()), either.Replace(kgo.stdout.String())
 	// The groups tool exits with 0 after reporting an error.
 	javaFailed := javaCode != 0 || strings.Contains(want, "\nError: ")
 	for _, mask := range masks {

@@ -17,6 +17,8 @@ type Env struct {
 	Now            func() time.Time
 	// Interactive is true if both Stdin and Stdout are a terminal, and ShowProgress if Stderr is one.
 	Interactive, ShowProgress bool
+	// AsJavaTool is true if kgo was called by the name of one of Kafka's tools.
+	AsJavaTool bool
 }
 
 // Print writes to standard output.

@@ -10,9 +10,10 @@ import (
 // The Java tools print some lists in that order, and scripts compare whole lines.
 func InHashMapOrder[T any](items []T, key func(T) string) []T { return inBuckets(16, items, key) }
 
-// InFittedHashMapOrder is for a map that was made with room for just its keys.
+// InFittedHashMapOrder is for a map that was made with room for just its keys, and filled from an ordinary one.
 func InFittedHashMapOrder(keys []string) []string {
-	return inBuckets(1, keys, func(key string) string { return key })
+	itself := func(key string) string { return key }
+	return inBuckets(1, InHashMapOrder(keys, itself), itself)
 }
 
 func inBuckets[T any](buckets uint32, items []T, key func(T) string) []T {

@@ -36,7 +36,7 @@ func (f *Format) Resolve(env *Env) error {
 		return nil
 	}
 	*f = Java
-	if preferred := env.Getenv(outputVariable); preferred != "" {
+	if preferred := env.Getenv(outputVariable); preferred != "" && !env.AsJavaTool {
 		if err := f.Set(preferred); err != nil {
 			return Usage(fmt.Errorf("%s is %q, but %w", outputVariable, preferred, err))
 		}

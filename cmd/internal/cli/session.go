@@ -21,8 +21,8 @@ type Session struct {
 }
 
 // Connect makes the admin client, which is closed when the command ends.
-func (s *Session) Connect() (err error) {
-	s.Admin, s.disconnect, err = s.Cluster.Admin(s.Env, nil)
+func (s *Session) Connect(ctx context.Context) (err error) {
+	s.Admin, s.disconnect, err = s.Cluster.Admin(ctx, s.Env, nil)
 	return err
 }
 

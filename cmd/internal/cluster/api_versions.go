@@ -43,7 +43,7 @@ func NewAPIVersions(env *cli.Env) *cobra.Command {
 }
 
 func listAPIs(ctx context.Context, s *cli.Session) (failure error) {
-	if err := s.Connect(); err != nil {
+	if err := s.Connect(ctx); err != nil {
 		return err
 	}
 	cluster, err := s.Admin.DescribeCluster(ctx)

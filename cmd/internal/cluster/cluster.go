@@ -18,8 +18,9 @@ import (
 
 type options struct {
 	cli.Session
-	asserts []string
-	wait    time.Duration
+	asserts    []string
+	wait       time.Duration
+	diagnosing bool
 }
 
 // New returns kgo cluster.
@@ -30,17 +31,25 @@ func New(env *cli.Env) *cobra.Command {
 		Short: "Show brokers, their load and unhealthy partitions",
 		Example: `  kgo cluster
   kgo cluster --assert healthy --assert 'brokers>=3' --wait 5m
+  kgo cluster --diagnose --command-config client.properties
   kgo cluster --output json > cluster.json`,
 	}
 	command.Flags().StringArrayVar(&o.asserts, "assert", nil, "exit with 3 unless this `check` holds: healthy, or a comparison of brokers; may be repeated")
 	command.Flags().DurationVar(&o.wait, "wait", 0, "give --assert this `duration`, such as 90s, to come true")
-	return o.Bind(command, func(rules *cli.Rules) { rules.Needs("wait", "assert") }, o.run)
+	command.Flags().BoolVar(&o.diagnosing, "diagnose", false, "try each step of connecting to each address, and say which fails")
+	return o.Bind(command, func(rules *cli.Rules) {
+		rules.Needs("wait", "assert")
+		rules.Excludes("diagnose", "assert")
+	}, o.run)
 }
 
 func (o *options) run(ctx context.Context) error {
+	if o.diagnosing {
+		return o.diagnose(ctx)
+	}
 	comparisons := slices.DeleteFunc(slices.Clone(o.asserts), func(text string) bool { return strings.EqualFold(text, "healthy") })
 	assertions, err := cli.ParseAssertions(comparisons, "brokers")
-	if err = cmp.Or(err, o.Connect()); err != nil {
+	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return err
 	}
 	var s *Snapshot

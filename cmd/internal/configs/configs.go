@@ -55,7 +55,7 @@ func (o *options) check(rules *cli.Rules) {
 
 func (o *options) run(ctx context.Context) error {
 	change, err := o.change()
-	if err = cmp.Or(err, o.Connect()); err != nil {
+	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return err
 	}
 	kind := kindOf(o.types[0])

@@ -105,7 +105,7 @@ func (o *consumeOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	config, err := o.config()
+	config, err := o.config(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,22 +117,17 @@ func (o *consumeOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	return o.receive(ctx, config, format, rules.Has("partition"))
 }
 
-func (o *consumeOptions) config() (config consume.Config, err error) {
+func (o *consumeOptions) config(ctx context.Context) (config consume.Config, err error) {
 	// Every poll ends in a write, so polls are larger than the library's.
-	properties, err := o.cluster.Properties(o.env, client.Properties{"client.id": "console-consumer", "max.poll.records": "2000"})
+	config, err = o.cluster.Consumer(ctx, o.env, client.Properties{"client.id": "console-consumer", "group.id": o.group, "max.poll.records": "2000"})
 	if err != nil {
 		return config, err
 	}
-	switch group, reset := strings.TrimSpace(properties["group.id"]), strings.TrimSpace(properties["auto.offset.reset"]); {
-	case o.group != "" && group != "" && group != o.group:
+	switch group, reset := config.Group, o.cluster.Given("auto.offset.reset"); {
+	case o.group != "" && group != o.group:
 		return config, cli.Usage(fmt.Errorf("--group is %q, but the property group.id is %q", o.group, group))
 	case o.fromBeginning && reset != "" && !strings.EqualFold(reset, "earliest"):
 		return config, cli.Usage(fmt.Errorf("--from-beginning contradicts auto.offset.reset=%s", reset))
-	case o.group != "":
-		properties["group.id"] = o.group
-	}
-	if config, err = consume.ConfigFromProperties(properties); err != nil {
-		return config, err
 	}
 
 	if o.fromBeginning {

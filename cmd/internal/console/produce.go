@@ -124,12 +124,8 @@ func (o *produceOptions) parser() (parser, error) {
 }
 
 func (o *produceOptions) config(ctx context.Context) (produce.Config, error) {
-	properties, err := o.cluster.Properties(o.env, client.Properties{"client.id": "console-producer"})
-	if err != nil {
-		return produce.Config{}, err
-	}
-	config, err := produce.ConfigFromProperties(properties)
-	if err == nil && properties["batch.size"] == "" && !o.sync && !o.env.Interactive {
+	config, err := o.cluster.Producer(ctx, o.env, client.Properties{"client.id": "console-producer"})
+	if err == nil && o.cluster.Given("batch.size") == "" && !o.sync && !o.env.Interactive {
 		config.BatchSize = roomyBatchSize(ctx, config, o.topic)
 	}
 	return config, err

@@ -134,7 +134,7 @@ func (o *options) run(ctx context.Context, flags *pflag.FlagSet) (err error) {
 		o.cluster.Override(timeoutKey, timeout[timeoutKey])
 	}
 	var disconnect func()
-	if o.admin, disconnect, err = o.cluster.Admin(o.env, timeout); err != nil {
+	if o.admin, disconnect, err = o.cluster.Admin(ctx, o.env, timeout); err != nil {
 		return err
 	}
 	defer disconnect()

@@ -42,7 +42,7 @@ func NewDeleteRecords(env *cli.Env) *cobra.Command {
 	file := command.Flags().String("offset-json-file", "", "`file` with each partition's first offset to keep, or -1 to keep nothing")
 	return s.Bind(command, func(rules *cli.Rules) { rules.Required("offset-json-file") }, func(ctx context.Context) error {
 		before, err := cli.ReadJSON(*file, deletionDocument.offsets)
-		if err = cmp.Or(err, s.Connect()); err != nil {
+		if err = cmp.Or(err, s.Connect(ctx)); err != nil {
 			return err
 		}
 		results := s.Admin.DeleteRecords(ctx, before)

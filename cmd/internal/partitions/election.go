@@ -68,7 +68,7 @@ func (o *electionOptions) run(ctx context.Context) (err error) {
 	} else if !o.all {
 		partitions = append(partitions, o.one)
 	}
-	if err = cmp.Or(err, o.Connect()); err != nil {
+	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return err
 	}
 	kind := admin.PreferredElection

@@ -34,7 +34,7 @@ func NewLogDirs(env *cli.Env) *cobra.Command {
 
 func (o *logDirsOptions) run(ctx context.Context) (failure error) {
 	brokers, err := cli.IDs("broker-list", o.brokers)
-	if err = cmp.Or(err, o.Connect()); err != nil {
+	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return err
 	}
 	cluster, err := o.Admin.DescribeCluster(ctx)

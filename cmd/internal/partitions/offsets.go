@@ -61,7 +61,7 @@ func parseTime(text string) (int64, error) {
 func (o *offsetsOptions) run(ctx context.Context) error {
 	time, timeErr := parseTime(o.time)
 	filter, err := o.filter()
-	if err = cmp.Or(timeErr, cli.Usage(err), o.Connect()); err != nil {
+	if err = cmp.Or(timeErr, cli.Usage(err), o.Connect(ctx)); err != nil {
 		return err
 	}
 	partitions, listErr := filter.selected(ctx, o.Admin, o.excludeInternal)

@@ -86,7 +86,7 @@ func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err := errors.Join(rules.Err(), o.output.Resolve(o.env)); err != nil {
 		return err
 	}
-	config, err := o.consumerConfig()
+	config, err := o.consumerConfig(ctx)
 	if err != nil {
 		return err
 	}
@@ -116,14 +116,10 @@ func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	return err
 }
 
-func (o *consumerOptions) consumerConfig() (consume.Config, error) {
-	properties, err := o.cluster.Properties(o.env, client.Properties{
+func (o *consumerOptions) consumerConfig(ctx context.Context) (consume.Config, error) {
+	config, err := o.cluster.Consumer(ctx, o.env, client.Properties{
 		"client.id": "perf-consumer-client", "group.id": "perf-consumer-" + cli.Number(rand.Int64()),
 	})
-	if err != nil {
-		return consume.Config{}, err
-	}
-	config, err := consume.ConfigFromProperties(properties)
 	if config.Reset = consume.Beginning(); o.fromLatest {
 		config.Reset = consume.End()
 	}

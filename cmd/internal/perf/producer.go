@@ -101,7 +101,7 @@ func (o *producerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err := errors.Join(rules.Err(), o.output.Resolve(o.env)); err != nil {
 		return err
 	}
-	config, err := o.producerConfig(rules.Has("transaction-duration-ms"))
+	config, err := o.producerConfig(ctx, rules.Has("transaction-duration-ms"))
 	if err != nil {
 		return err
 	}
@@ -127,12 +127,8 @@ func (o *producerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	return err
 }
 
-func (o *producerOptions) producerConfig(wantsTransactions bool) (produce.Config, error) {
-	properties, err := o.cluster.Properties(o.env, client.Properties{"client.id": "perf-producer-client"})
-	if err != nil {
-		return produce.Config{}, err
-	}
-	config, err := produce.ConfigFromProperties(properties)
+func (o *producerOptions) producerConfig(ctx context.Context, wantsTransactions bool) (produce.Config, error) {
+	config, err := o.cluster.Producer(ctx, o.env, client.Properties{"client.id": "perf-producer-client"})
 	config.TransactionalID = cmp.Or(o.transactionalID, config.TransactionalID)
 	if wantsTransactions && config.TransactionalID == "" {
 		config.TransactionalID = "performance-producer-" + rand.Text()

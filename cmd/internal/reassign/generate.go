@@ -62,7 +62,7 @@ func (o *options) snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 	if o.clusterFile != "" {
 		return cluster.Read(o.clusterFile)
 	}
-	if err := o.Connect(); err != nil {
+	if err := o.Connect(ctx); err != nil {
 		return nil, err
 	}
 	return cluster.Take(ctx, o.Admin, cluster.Detail{Sizes: true})

@@ -106,7 +106,7 @@ func (o *options) run(ctx context.Context) error {
 		return o.fail(o.list(ctx))
 	}
 	plan, err := cli.ReadJSON(o.planFile, planDocument.plan)
-	if err = cmp.Or(err, o.Connect()); err != nil {
+	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return o.fail(err)
 	}
 	status, err := rollout.Look(ctx, o.Admin, plan)
@@ -142,7 +142,7 @@ type moveEntry struct {
 }
 
 func (o *options) list(ctx context.Context) error {
-	if err := o.Connect(); err != nil {
+	if err := o.Connect(ctx); err != nil {
 		return err
 	}
 	moving, err := o.Admin.ListReassignments(ctx)

@@ -31,7 +31,7 @@ func (o *options) runCommand(ctx context.Context, args []string, address string)
 	}
 
 	child := exec.CommandContext(ctx, args[0], args[1:]...)
-	child.Env = append(child.Environ(), cli.BootstrapVariable+"="+address, "PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
+	child.Env = append(child.Environ(), cli.BootstrapVariable+"="+address, cli.ConfigVariable+"=", "PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
 	child.Stdin, child.Stdout, child.Stderr = o.env.Stdin, o.env.Stdout, o.env.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	child.WaitDelay = 2 * grace.Period

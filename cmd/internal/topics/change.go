@@ -16,14 +16,10 @@ import (
 const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') could collide. " +
 	"To avoid issues it is best to use either, but not both."
 
-func (o *options) create(ctx context.Context) error {
-	topic := admin.NewTopic{Name: o.topic, Partitions: o.partitions, ReplicationFactor: int16(o.replicationFactor), Configs: map[string]string{}}
-	settings, err := cli.ReadSettings("", "config", o.configs)
-	if err != nil {
+func (o *options) create(ctx context.Context) (err error) {
+	topic := admin.NewTopic{Name: o.topic, Partitions: o.partitions, ReplicationFactor: int16(o.replicationFactor)}
+	if topic.Configs, err = o.settings(); err != nil {
 		return err
-	}
-	for key, value := range settings {
-		topic.Configs[key] = strings.TrimSpace(value)
 	}
 	if topic.Replicas, err = o.replicas(); err != nil {
 		return err
@@ -50,6 +46,14 @@ func (o *options) create(ctx context.Context) error {
 	return o.report(results, "created")
 }
 
+func (o *options) settings() (map[string]string, error) {
+	settings, err := cli.ReadSettings("", "config", o.configs)
+	for key, value := range settings {
+		settings[key] = strings.TrimSpace(value)
+	}
+	return settings, err
+}
+
 func (o *options) replicas() (assign.Replicas, error) {
 	if o.replicaAssignment == "" {
 		return nil, nil
@@ -69,6 +73,9 @@ func (o *options) alter(ctx context.Context) error {
 	names, err := o.targets(ctx)
 	if err != nil {
 		return o.fail(err)
+	}
+	if err := o.alterSettings(ctx, names); err != nil || o.partitions == 0 {
+		return err
 	}
 	if o.placer.active() || o.placer.dryRun {
 		return o.growPlaced(ctx, names, replicas)
@@ -107,6 +114,8 @@ func (o *options) report(results admin.Results, success string) (err error) {
 		topic := changedTopic{result.Name, cli.StatusOf(result.Err, success)}
 		if result.Err != nil {
 			err = o.fail(result.Err)
+		} else if o.speaksAsOld() {
+			o.confirmAsOld(result.Name, success)
 		}
 		document.Topics, rows = append(document.Topics, topic), append(rows, []string{topic.Name, topic.Status.Status})
 	}

@@ -23,6 +23,9 @@ func (o *options) describe(ctx context.Context) error {
 		return o.fail(err)
 	}
 
+	if o.speaksAsOld() && !o.filter.byHealth() {
+		keepOwnSettings(topics)
+	}
 	var shown []description
 	for _, topic := range topics {
 		if d, ok := o.filter.apply(topic); ok {

@@ -25,7 +25,10 @@ func (o *options) describeAsJava(topics []description) {
 			if len(p.Adding)+len(p.Removing) > 0 {
 				o.env.Print("\tAdding Replicas: " + cli.Numbers(p.Adding) + "\tRemoving Replicas: " + cli.Numbers(p.Removing))
 			}
-			o.env.Println("\tElr: " + ifKnown(p.Eligible) + "\tLastKnownElr: " + ifKnown(p.LastKnownEligible))
+			if !o.speaksAsOld() {
+				o.env.Print("\tElr: " + ifKnown(p.Eligible) + "\tLastKnownElr: " + ifKnown(p.LastKnownEligible))
+			}
+			o.env.Println("")
 		}
 	}
 }

@@ -40,13 +40,15 @@ func (p *placer) addFlags(flags *pflag.FlagSet) {
 }
 
 func (p *placer) check(rules *cli.Rules) {
-	p.method = strings.ToLower(p.method)
+	if p.method = strings.ToLower(p.method); p.ignoreRacks && rules.Has("zookeeper") && !rules.Has("placement", "replica-assignment") {
+		p.method = "classic" // That is what the tool itself did, before Kafka 3.
+	}
 	rules.Check(slices.Contains([]string{"broker", "classic", "balanced"}, p.method), "--placement must be broker, classic or balanced")
 	rules.Needs("placement", "create", "alter")
 	rules.Needs("dry-run", "create", "alter")
 	rules.Excludes("placement", "replica-assignment")
 	rules.Check(p.method == "classic" || !rules.Has("start-index", "replica-shift"), "--start-index and --replica-shift need --placement classic")
-	rules.Check(p.active() || !p.ignoreRacks, "--disable-rack-aware needs --placement classic or balanced")
+	rules.Check(p.active() || !p.ignoreRacks || rules.Has("zookeeper"), "--disable-rack-aware needs --placement classic or balanced")
 	rules.Check(p.active() || !p.dryRun || rules.Has("replica-assignment"), "--dry-run needs --placement classic or balanced: the broker's own choice is random")
 }
 

@@ -27,7 +27,7 @@ type options struct {
 
 	partitions, replicationFactor int32
 	replicaAssignment             string
-	configs                       []string
+	configs, deleteConfigs        []string
 	placer                        placer
 
 	filter             filter
@@ -70,7 +70,8 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.replicaAssignment, "replica-assignment", "", "`brokers` of each partition, the leader first, such as 3:1,2:3")
 	flags.StringArrayVar(&o.configs, "config", nil, "setting of the new topic as `key=value`; may be repeated")
 	o.placer.addFlags(flags)
-	flags.StringArray("delete-config", nil, "")
+	cli.Obsolete(flags, "force") // It silenced prompts, of which there are none.
+	flags.StringArrayVar(&o.deleteConfigs, "delete-config", nil, "")
 	flags.Lookup("delete-config").Hidden = true
 
 	flags.BoolVar(&o.filter.underReplicated, "under-replicated-partitions", false, "only partitions with a replica out of sync")
@@ -89,10 +90,12 @@ func (o *options) check(rules *cli.Rules) (action string) {
 	for _, change := range []string{"create", "alter", "delete"} {
 		rules.Needs(change, "topic")
 	}
-	rules.Check(!rules.Has("delete-config") && !(rules.Has("alter") && rules.Has("config")),
-		"topics cannot change the settings of an existing topic; kafka-configs does that")
-	rules.Needs("alter", "partitions")
-	rules.Needs("config", "create")
+	altersSettings := rules.Has("delete-config") || rules.Has("alter") && rules.Has("config")
+	rules.Check(!altersSettings || o.cluster.ByZooKeeper(), "topics cannot change the settings of an existing topic; kgo configs does that")
+	rules.Check(!rules.Has("alter") || rules.Has("partitions") || altersSettings, "--alter needs --partitions")
+	rules.Needs("config", "create", "alter")
+	rules.Needs("delete-config", "alter")
+	rules.Check(!altersSettings || !o.placer.dryRun, "--dry-run cannot be used with a change of settings")
 	rules.Needs("partitions", "create", "alter")
 	rules.Needs("replication-factor", "create")
 	rules.Needs("replica-assignment", "create", "alter")
@@ -126,7 +129,7 @@ func (o *options) run(ctx context.Context, flags *pflag.FlagSet) (err error) {
 		return err
 	}
 	var disconnect func()
-	if o.admin, disconnect, err = o.cluster.Admin(o.env, nil); err != nil {
+	if o.admin, disconnect, err = o.cluster.Admin(ctx, o.env, nil); err != nil {
 		return err
 	}
 	defer disconnect()
