@@ -159,7 +159,7 @@ func TestPropertiesAsPeopleSaveThem(t *testing.T) {
 	_, err := client.ReadProperties(strings.NewReader(strings.Repeat("#", 5<<20)))
 	wantError(t, err, "limit of 4 MiB")
 	_, err = client.ConfigFromProperties(client.Properties{"security.protocol": "SASL_SSL"})
-	wantError(t, err, "security.protocol")
+	wantError(t, err, "Kerberos")
 }
 
 func TestAddresses(t *testing.T) {
