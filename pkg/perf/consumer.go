@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/grace"
-	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
@@ -18,15 +17,20 @@ var ErrIdle = errors.New("no record came within the timeout")
 // Reading is the work of [RunConsumer].
 type Reading struct {
 	// Topic names what to read. If it is empty, Match selects topics.
-	Topic   string
-	Match   func(topic string) bool
-	Records int64
+	Topic string
+	Match func(topic string) bool
+	// Records, or else Duration, says how much to read. Consumers, 1 if it is 0, share that in one group.
+	Records   int64
+	Duration  time.Duration
+	Consumers int
 	// IdleTimeout ends the run if no record comes for so long.
 	IdleTimeout time.Duration
 
 	// OnInterval, if set, is called about once every Interval while records come.
 	OnInterval func(ReadPhase)
 	Interval   time.Duration
+	// OnProgress is as in a [Workload].
+	OnProgress func(share float64, soFar Throughput)
 }
 
 // ReadPhase is a stretch of reading. It ends with its last record, so that waiting for more is no part of it.
@@ -43,101 +47,63 @@ func (p ReadPhase) Fetching() Throughput {
 	return Throughput{p.Throughput.Records, p.Throughput.Bytes, max(p.Throughput.Elapsed-p.Rebalancing, 0)}
 }
 
-// ConsumerResult is the outcome of [RunConsumer].
+// ConsumerResult is the outcome of [RunConsumer]. In its accounts, Acknowledged records are those that were read.
 type ConsumerResult struct {
-	Total    ReadPhase
+	*Result
+	Read ReadPhase
+	// Consumer has the fetches of all consumers.
 	Consumer consume.Stats
-	// ClusterID is empty if no record came.
-	ClusterID string
 }
 
-// RunConsumer reads with a new consumer, whose rebalance callbacks it sets. The result is nil only if the settings
+func (r Reading) validate(config consume.Config) error {
+	switch {
+	case (r.Records > 0) == (r.Duration > 0) || (r.Topic == "") == (r.Match == nil):
+		return errors.New("a reading needs either a number of records or a duration, and either a topic or a match")
+	case r.IdleTimeout <= 0 || r.OnInterval != nil && r.Interval <= 0:
+		return errors.New("the timeout and the interval must be above 0")
+	case r.Consumers < 0 || r.Consumers > maxClients || r.Consumers > 1 && (config.Group == "" || config.InstanceID != ""):
+		return fmt.Errorf("there may be up to %d consumers, and several need a group without an instance id", maxClients)
+	}
+	return nil
+}
+
+// RunConsumer reads with new consumers, whose rebalance callbacks it sets. The result is nil only if the settings
 // are refused, and the error is nil only if all the records came.
 func RunConsumer(ctx context.Context, config consume.Config, reading Reading) (*ConsumerResult, error) {
-	if reading.Records < 1 || reading.IdleTimeout <= 0 || reading.OnInterval != nil && reading.Interval <= 0 || (reading.Topic == "") == (reading.Match == nil) {
-		return nil, errors.New("a reading needs either a topic or a match, and its number of records, timeout and interval must be above 0")
-	}
-	now := time.Now()
-	r := &readRun{Reading: reading, total: ReadPhase{Began: now}, interval: ReadPhase{Began: now}, waitingSince: now}
-	config.OnAssigned, config.OnRevoked, config.OnLost = r.onAssigned, r.onTaken, r.onTaken
-	var err error
-	if r.consumer, err = consume.New(config); err != nil {
+	if err := reading.validate(config); err != nil {
 		return nil, err
 	}
 	draining, stop := grace.Extend(ctx)
 	defer stop()
-
-	if err = r.read(ctx); err != nil {
-		err = fmt.Errorf("only %d of %d records were read: %w", r.total.Throughput.Records, reading.Records, err)
-	}
-	err = errors.Join(err, r.consumer.Close(draining))
-	result := &ConsumerResult{Total: r.total, Consumer: r.consumer.Stats()}
-	if r.total.Throughput.Records > 0 {
-		result.ClusterID = clusterID(draining, config.Client)
-	}
-	return result, err
-}
-
-type readRun struct {
-	Reading
-	consumer        *consume.Consumer
-	total, interval ReadPhase
-	waitingSince    time.Time     // zero while the consumer has partitions
-	waited          time.Duration // since the last record
-}
-
-func (r *readRun) onAssigned(context.Context, []client.TopicPartition) {
-	if !r.waitingSince.IsZero() && len(r.consumer.Assignment()) > 0 {
-		r.waited, r.waitingSince = r.waited+time.Since(r.waitingSince), time.Time{}
-	}
-}
-
-func (r *readRun) onTaken(_ context.Context, taken []client.TopicPartition) {
-	if r.waitingSince.IsZero() && len(r.consumer.Assignment()) <= len(taken) {
-		r.waitingSince = time.Now()
-	}
-}
-
-func (r *readRun) read(ctx context.Context) (err error) {
-	if r.Topic != "" {
-		err = r.consumer.Subscribe(r.Topic)
-	} else {
-		err = r.consumer.SubscribeMatching(r.Match)
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	idle := time.AfterFunc(r.IdleTimeout, func() { cancel(ErrIdle) })
-	defer idle.Stop()
-
-	for err == nil && r.total.Throughput.Records < r.Records {
-		var records []consume.Record
-		if records, err = r.consumer.PollAtMost(ctx, int(min(r.Records-r.total.Throughput.Records, math.MaxInt32))); len(records) > 0 {
-			idle.Reset(r.IdleTimeout)
-			r.count(records)
+	now, cpu := time.Now(), processCPU()
+	r := &readRun{Reading: reading, total: ReadPhase{Began: now}, interval: ReadPhase{Began: now}, waitingSince: now}
+	config.OnAssigned, config.OnRevoked, config.OnLost = r.onAssigned, r.onTaken, r.onTaken
+	consumers := make([]*consume.Consumer, max(reading.Consumers, 1))
+	for i := range consumers {
+		var err error
+		if consumers[i], err = consume.New(config); err != nil { // If any fails, the first does.
+			return nil, err
 		}
 	}
-	switch {
-	case err == nil || ctx.Err() == nil:
-		return err
-	case client.Retriable(err):
-		return fmt.Errorf("%w (%w)", context.Cause(ctx), err)
-	default:
-		return context.Cause(ctx)
-	}
-}
 
-func (r *readRun) count(records []consume.Record) {
-	now, bytes := time.Now(), 0
-	for i := range records {
-		bytes += len(records[i].Key) + len(records[i].Value)
+	err := r.readAll(ctx, draining, consumers)
+	read := r.total.Throughput
+	if err != nil && read.Records < reading.Records {
+		err = fmt.Errorf("only %d of %d records were read: %w", read.Records, reading.Records, err)
 	}
-	for _, phase := range []*ReadPhase{&r.total, &r.interval} {
-		work := &phase.Throughput
-		work.Records, work.Bytes, work.Elapsed = work.Records+int64(len(records)), work.Bytes+int64(bytes), now.Sub(phase.Began)
-		phase.Rebalancing += r.waited
+	result := &ConsumerResult{Read: r.total, Result: &Result{
+		Version: resultVersion, Intervals: r.intervals, Generator: Generator{CPU: processCPU() - cpu},
+		Total: Phase{Accounts{Planned: max(reading.Records, read.Records), Acknowledged: read.Records, Unsent: max(reading.Records-read.Records, 0)}, read, Spans{}},
+		Setup: Setup{Kind: "consumer", Shard: Shard{0, 1}, Start: now.UTC(), Resolution: time.Second, Settings: consumerSettings(config)},
+	}}
+	for _, consumer := range consumers {
+		stats := consumer.Stats()
+		result.Consumer.Fetches, result.Consumer.FetchedBytes = result.Consumer.Fetches+stats.Fetches, result.Consumer.FetchedBytes+stats.FetchedBytes
 	}
-	if r.waited = 0; r.OnInterval != nil && r.interval.Throughput.Elapsed >= r.Interval {
-		r.OnInterval(r.interval)
-		r.interval = ReadPhase{Began: now}
-	}
+	result.WireBytes = result.Consumer.FetchedBytes
+	maps.Copy(result.Setup.Settings, map[string]string{
+		"topic": reading.Topic, "records": decimalText(reading.Records), "duration": reading.Duration.String(), "consumers": decimalText(len(consumers)),
+	})
+	result.Setup.survey(draining, config.Client, reading.Topic, read.Records > 0)
+	return result, err
 }

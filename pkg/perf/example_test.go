@@ -20,7 +20,7 @@ func ExampleRunProducer() {
 		log.Panic(err)
 	}
 	fmt.Printf("%+v\n", result.Total.Accounts)
-	fmt.Println(result.Total.FromPlan.Count(), "latencies")
+	fmt.Println(result.Total.Latency[perf.PlanToAck].Count(), "latencies")
 	// Output:
 	// {Planned:1000 Acknowledged:1000 Failed:0 Unknown:0 Unsent:0}
 	// 1000 latencies

@@ -1,18 +1,22 @@
 package perf
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"strconv"
 )
 
-// Payload says what the records' values are. Exactly one field is set.
+// Payload says what the records' values are. At most one of RandomBytes, Choices and Counter is set; with none they are empty.
 type Payload struct {
 	// RandomBytes is the size of values made of random letters from A to Z, which compress as those of
 	// kafka-producer-perf-test do.
 	RandomBytes int
+	// Compressibility is the share of such a value, from 0 to 1, that is one letter repeated and so compresses to nothing.
+	Compressibility float64
 	// Choices are values to draw from.
 	Choices [][]byte
 	// Counter makes each value the record's number, in decimal, from 0.
@@ -30,8 +34,10 @@ func (p Payload) validate() error {
 		}
 	}
 	switch {
-	case set != 1:
-		return errors.New("the payload needs exactly one of a size, a list of choices and a counter")
+	case set > 1 || p.RandomBytes < 0:
+		return errors.New("the payload takes one of a size, a list of choices and a counter")
+	case !(p.Compressibility >= 0 && p.Compressibility <= 1):
+		return errors.New("the compressibility must be from 0 to 1")
 	case p.RandomBytes > maxPayloadBytes:
 		return errors.New("a record may have at most 1 GiB")
 	}
@@ -48,6 +54,13 @@ func (p Payload) source(random *rand.Rand, span int) source {
 		return decimal(func(number int64) int64 { return number })
 	case len(p.Choices) > 0:
 		return func(int64) []byte { return p.Choices[random.IntN(len(p.Choices))] }
+	case p.Compressibility > 0:
+		value := bytes.Repeat([]byte{'A'}, p.RandomBytes)
+		letters := randomLetters(random.Uint64(), int(math.Round(float64(p.RandomBytes)*(1-p.Compressibility))), span)
+		return func(number int64) []byte {
+			copy(value, letters(number))
+			return value
+		}
 	default:
 		return randomLetters(random.Uint64(), p.RandomBytes, span)
 	}

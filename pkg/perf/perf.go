@@ -8,21 +8,35 @@ import "time"
 
 // Accounts say what became of the planned records: Planned is the sum of the rest.
 type Accounts struct {
-	Planned int64
+	Planned int64 `json:"planned"`
 	// Acknowledged records, and no others, count as throughput. In a transaction they must also be committed.
-	Acknowledged int64
+	Acknowledged int64 `json:"acknowledged"`
 	// Failed records are certainly not in the log, or are aborted. Unknown ones may be there.
-	Failed, Unknown int64
+	Failed  int64 `json:"failed"`
+	Unknown int64 `json:"unknown"`
 	// Unsent records were never tried, because the run stopped early.
-	Unsent int64
+	Unsent int64 `json:"unsent"`
+}
+
+func (a Accounts) plus(b Accounts) Accounts {
+	return Accounts{a.Planned + b.Planned, a.Acknowledged + b.Acknowledged, a.Failed + b.Failed, a.Unknown + b.Unknown, a.Unsent + b.Unsent}
 }
 
 // Throughput is an amount of work and the time that it took.
 type Throughput struct {
-	Records int64
+	Records int64 `json:"records"`
 	// Bytes counts values alone, before compression, as Kafka's tools do.
-	Bytes   int64
-	Elapsed time.Duration
+	Bytes   int64         `json:"bytes"`
+	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+// plus is the work of both, done side by side.
+func (t Throughput) plus(o Throughput) Throughput {
+	return Throughput{t.Records + o.Records, t.Bytes + o.Bytes, max(t.Elapsed, o.Elapsed)}
+}
+
+func (t Throughput) minus(o Throughput) Throughput {
+	return Throughput{Records: t.Records - o.Records, Bytes: t.Bytes - o.Bytes}
 }
 
 // RecordsPerSecond is 0 if no time has passed.
@@ -38,8 +52,8 @@ func (t Throughput) perSecond(amount float64) float64 {
 	return amount / t.Elapsed.Seconds()
 }
 
-// Interval is one stretch of a run that is still going.
-type Interval struct {
+// Window is the latest stretch of a run that is still going.
+type Window struct {
 	Throughput
 	// MeanLatency and MaxLatency run from the actual send.
 	MeanLatency, MaxLatency time.Duration

@@ -43,7 +43,7 @@ func TestKeysValuesAndWarmup(t *testing.T) {
 	for _, record := range kafkatest.ReadLog(t, proxy.Addresses, "t") {
 		got += fmt.Sprintf("%s=%s ", record.Key, record.Value)
 	}
-	if got != "0=0 1=1 0=2 1=3 0=4 " || result.Total.FromSend.Count() != 5 || result.Steady.Throughput.Records != 3 || result.Total.FromPlan != nil {
+	if got != "0=0 1=1 0=2 1=3 0=4 " || result.Total.Latency[perf.SendToAck].Count() != 5 || result.Steady.Throughput.Records != 3 || result.Total.Latency.Leading() != perf.SendToAck {
 		t.Errorf("stored %q, with %+v", got, result)
 	}
 }
@@ -96,13 +96,13 @@ func TestAStallCountsAgainstEveryRecordDueInIt(t *testing.T) {
 	}})
 	var intervals int
 	result, err := perf.RunProducer(t.Context(), config, perf.Workload{Topic: "t", Records: 1000, Rate: 1000, Payload: perf.Payload{RandomBytes: 100},
-		Interval: 100 * time.Millisecond, OnInterval: func(perf.Interval) { intervals++ }})
+		Window: 100 * time.Millisecond, OnWindow: func(perf.Window) { intervals++ }})
 	kafkatest.Must(t, err)
 	total := result.Total
-	if total.FromPlan.Percentile(80) < stall/2 || total.FromSend.Percentile(80) >= total.FromPlan.Percentile(80) ||
+	if total.Latency[perf.PlanToAck].Percentile(80) < stall/2 || total.Latency[perf.SendToAck].Percentile(80) >= total.Latency[perf.PlanToAck].Percentile(80) ||
 		total.Throughput.Elapsed < 999*time.Millisecond || intervals == 0 {
 		t.Errorf("p80 is %v from the plan and %v from the send, over %v and %d intervals",
-			total.FromPlan.Percentile(80), total.FromSend.Percentile(80), total.Throughput.Elapsed, intervals)
+			total.Latency[perf.PlanToAck].Percentile(80), total.Latency[perf.SendToAck].Percentile(80), total.Throughput.Elapsed, intervals)
 	}
 }
 

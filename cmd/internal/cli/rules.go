@@ -40,6 +40,19 @@ func (r *Rules) Check(ok bool, message string) {
 	}
 }
 
+// Refuse records err, unless it is nil, as a breach by the subject, which may be empty.
+func (r *Rules) Refuse(subject string, err error) {
+	if err != nil {
+		r.Check(false, strings.TrimPrefix(subject+": ", ": ")+err.Error())
+	}
+}
+
+// Set gives a flag the value of a word that stands for it.
+func (r *Rules) Set(name, value string) {
+	r.Check(!r.Has(name), "--"+name+" is given more than once")
+	r.Refuse("", r.flags.Set(name, value))
+}
+
 // Required wants all of the named flags.
 func (r *Rules) Required(names ...string) {
 	for _, name := range names {

@@ -41,6 +41,7 @@ func New(env *cli.Env) *cobra.Command {
 	flags.StringSliceVar(&o.remove, "delete-config", nil, "`keys` to delete, with commas")
 	o.entities.addFlags(flags)
 	cli.NoController(flags)
+	cli.Obsolete(flags, "force") // It silenced prompts, of which there are none.
 	return o.Bind(command, o.check, o.run)
 }
 

@@ -27,7 +27,7 @@ func Tools() map[string]string {
 		"kafka-consumer-groups": "groups", "kafka-configs": "configs", "kafka-reassign-partitions": "reassign",
 		"kafka-leader-election": "leader-election", "kafka-get-offsets": "get-offsets", "kafka-log-dirs": "log-dirs",
 		"kafka-delete-records": "delete-records", "kafka-broker-api-versions": "broker-api-versions",
-		"kafka-producer-perf-test": "perf producer", "kafka-consumer-perf-test": "perf consumer",
+		"kafka-producer-perf-test": "perf producer", "kafka-consumer-perf-test": "perf consumer", "kafka-e2e-latency": "perf e2e",
 	}
 }
 

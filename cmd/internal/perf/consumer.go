@@ -3,7 +3,6 @@ package perf
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
@@ -20,10 +19,7 @@ import (
 const defaultIdleMillis = 10000
 
 type consumerOptions struct {
-	env     *cli.Env
-	cluster cli.Cluster
-	output  cli.Format
-
+	session
 	reading                            perf.Reading
 	include, dateFormat                string
 	timeoutMillis, intervalMillis      int64
@@ -32,17 +28,16 @@ type consumerOptions struct {
 }
 
 func newConsumer(env *cli.Env) *cobra.Command {
-	o := &consumerOptions{env: env}
+	o := &consumerOptions{session: session{env: env}}
 	command := &cobra.Command{
 		Use:   "consumer --topic NAME --num-records N",
 		Short: "Read a topic as fast as it comes (kafka-consumer-perf-test)",
 		Example: `  kgo perf consumer --topic load --num-records 5000000
   kgo perf consumer --include 'load-.*' --num-records 5000000 --output json`,
 		Args: cli.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return o.run(command.Context(), command.Flags()) },
 	}
 	o.addFlags(command.Flags())
-	return command
+	return o.bind(command, o.check, o.run)
 }
 
 func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
@@ -50,6 +45,8 @@ func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.include, "include", "", "read all topics whose whole name matches this `regex`")
 	flags.Int64Var(&o.reading.Records, "num-records", 0, "`number` of records to read")
 	cli.OldNames(flags, "num-records", "messages")
+	flags.DurationVar(&o.reading.Duration, "duration", 0, "read for this `time`, such as 60s")
+	flags.IntVar(&o.reading.Consumers, "consumers", 1, "`number` of consumers in the group")
 	flags.BoolVar(&o.fromLatest, "from-latest", false, "start at the end, unless the group has commits")
 	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis, "give up after this many `milliseconds` without a record")
 	cli.OptionalValue(flags, "timeout")
@@ -73,19 +70,19 @@ func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 	o.cluster.AddPropertyFlag(flags)
 	cli.OldNames(flags, "bootstrap-server", "broker-list")
 	cli.OldNames(flags, "command-config", "consumer.config")
-	o.output.AddFlag(flags)
+	o.addResultFlags(flags)
 }
 
-func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
-	rules := cli.NewRules(flags)
+func (o *consumerOptions) check(rules *cli.Rules, _ []string) {
 	rules.ExactlyOne("topic", "include")
-	rules.Required("num-records")
-	rules.Check(min(o.reading.Records, o.timeoutMillis, o.intervalMillis) > 0, "--num-records, --timeout and --reporting-interval must be greater than 0")
+	rules.ExactlyOne("num-records", "duration")
+	rules.Check(min(max(o.reading.Records, int64(o.reading.Duration)), int64(o.reading.Consumers), o.timeoutMillis, o.intervalMillis) > 0,
+		"--num-records, --duration, --consumers, --timeout and --reporting-interval must be greater than 0")
 	_, err := javatime.Format(o.dateFormat, o.env.Now())
-	rules.Check(err == nil, fmt.Sprint("--date-format: ", err))
-	if err := errors.Join(rules.Err(), o.output.Resolve(o.env)); err != nil {
-		return err
-	}
+	rules.Refuse("--date-format", err)
+}
+
+func (o *consumerOptions) run(ctx context.Context, _ []string) error {
 	config, err := o.consumerConfig(ctx)
 	if err != nil {
 		return err
@@ -94,6 +91,7 @@ func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	reading := o.reading
+	reading.OnProgress = o.progress()
 	reading.IdleTimeout, reading.Interval = cli.Millis(o.timeoutMillis), cli.Millis(o.intervalMillis)
 	if o.include != "" {
 		pattern, err := topicpattern.Exact(o.include)
@@ -109,11 +107,11 @@ func (o *consumerOptions) run(ctx context.Context, flags *pflag.FlagSet) error {
 	}
 
 	result, err := perf.RunConsumer(ctx, config, reading)
-	if result != nil {
-		o.print(result, config, errors.Is(err, perf.ErrIdle))
-		noteSandbox(o.env, result.ClusterID)
+	if o.env.EndProgress(); result == nil {
+		return err
 	}
-	return err
+	o.print(result, config, errors.Is(err, perf.ErrIdle))
+	return o.conclude(ctx, result.Result, err)
 }
 
 func (o *consumerOptions) consumerConfig(ctx context.Context) (consume.Config, error) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/internal/javatime"
-	"github.com/kgo-cli/kgo/internal/sandbox"
 	"github.com/kgo-cli/kgo/pkg/consume"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
@@ -29,10 +28,10 @@ type consumerDocument struct {
 }
 
 func (o *consumerOptions) print(result *perf.ConsumerResult, config consume.Config, idle bool) {
-	total := result.Total
+	total := result.Read
 	work, fetching := total.Throughput, total.Fetching()
 	d := consumerDocument{
-		documentVersion, config.Group, result.ClusterID == sandbox.ClusterID, o.reading.Records, work.Records, work.Bytes, result.Consumer.FetchedBytes,
+		documentVersion, config.Group, onSandbox(result.Result), o.reading.Records, work.Records, work.Bytes, result.Consumer.FetchedBytes,
 		work.Elapsed.Seconds(), total.Rebalancing.Seconds(), work.RecordsPerSecond(), work.MiBPerSecond(), fetching.RecordsPerSecond(), fetching.MiBPerSecond(), nil,
 	}
 	if o.printMetrics {
@@ -76,6 +75,7 @@ func (o *consumerOptions) intervalPrinter() func(perf.ReadPhase) {
 	var soFar perf.Throughput
 	return func(interval perf.ReadPhase) {
 		soFar.Records, soFar.Bytes = soFar.Records+interval.Throughput.Records, soFar.Bytes+interval.Throughput.Bytes
+		o.env.EndProgress()
 		o.printRow(o.date(interval.Began.Add(interval.Throughput.Elapsed)), "0", soFar, interval)
 		o.env.Flush()
 	}

@@ -20,5 +20,5 @@ func wantWhole[T any](t *testing.T, sample string) {
 }
 
 func TestStoredResultsKeepTheirFields(t *testing.T) {
-	wantWhole[producerDocument](t, "perf-producer-v1.json")
+	wantWhole[summaryDocument](t, "perf-producer-v1.json")
 }

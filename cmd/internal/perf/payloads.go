@@ -13,15 +13,15 @@ import (
 const maxPayloadFileMiB = 1024
 
 // readPayloads skips blank values, so that a file gives the same load however it was saved.
-func (o *producerOptions) readPayloads() ([][]byte, error) {
-	split, err := splitter(o.payloadDelimiter)
+func (l *load) readPayloads() ([][]byte, error) {
+	split, err := splitter(l.payloadDelimiter)
 	if err != nil {
 		return nil, cli.Usage(fmt.Errorf("--payload-delimiter: %w", err))
 	}
-	if absolute, err := filepath.Abs(o.payloadFile); err == nil && o.output == cli.Java {
-		o.env.Println("Reading payloads from: " + absolute)
+	if absolute, err := filepath.Abs(l.payloadFile); err == nil && l.output == cli.Java {
+		l.env.Println("Reading payloads from: " + absolute)
 	}
-	text, err := textfile.Parse(o.payloadFile, maxPayloadFileMiB, func(text []byte) ([]byte, error) { return text, nil })
+	text, err := textfile.Parse(l.payloadFile, maxPayloadFileMiB, func(text []byte) ([]byte, error) { return text, nil })
 	if err != nil {
 		return nil, err
 	}
@@ -34,10 +34,10 @@ func (o *producerOptions) readPayloads() ([][]byte, error) {
 		}
 	}
 	if len(payloads) == 0 {
-		return nil, fmt.Errorf("%s holds no payload", o.payloadFile)
+		return nil, fmt.Errorf("%s holds no payload", l.payloadFile)
 	}
-	if o.output == cli.Java {
-		o.env.Println("Number of records read: " + cli.Number(len(payloads)))
+	if l.output == cli.Java {
+		l.env.Println("Number of records read: " + cli.Number(len(payloads)))
 	}
 	return payloads, nil
 }

@@ -1,22 +1,19 @@
-// Package perf is kgo perf, which stands in for Kafka's performance tests.
+// Package perf is kgo perf: stand-ins for Kafka's performance tests, and the commands around their results.
 package perf
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/internal/sandbox"
 )
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	command := cli.Group("perf", "Measure a cluster's throughput and latency")
-	command.AddCommand(newProducer(env), newConsumer(env))
+	command.AddCommand(newProducer(env), newConsumer(env), newEndToEnd(env), newSearch(env), newCompare(env), newReport(env), newMerge(env), newKubernetes(env))
 	return command
 }
 
-func noteSandbox(env *cli.Env, clusterID string) {
-	if clusterID == sandbox.ClusterID {
-		env.Notice("These figures are the sandbox's, and say nothing of Kafka.")
-	}
-}
+func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -16,28 +16,29 @@ func (o *producerOptions) announce(w perf.Workload) {
 	o.env.Flush()
 }
 
-func (o *producerOptions) printInterval(interval perf.Interval) {
-	if interval.Steady && !o.steadyAnnounced {
+func (o *producerOptions) printWindow(window perf.Window) {
+	if o.env.EndProgress(); window.Steady && !o.steadyAnnounced {
 		o.env.Println("In steady state.")
 		o.steadyAnnounced = true
 	}
 	o.env.Println(fmt.Sprintf("%d records sent, %.1f records/sec (%.2f MB/sec), %.1f ms avg latency, %.1f ms max latency.",
-		interval.Records, interval.RecordsPerSecond(), interval.MiBPerSecond(), millis(interval.MeanLatency), millis(interval.MaxLatency)))
+		window.Records, window.RecordsPerSecond(), window.MiBPerSecond(), millis(window.MeanLatency), millis(window.MaxLatency)))
 	o.env.Flush()
 }
 
-func (o *producerOptions) printAsJava(result *perf.ProducerResult, config produce.Config) {
-	o.printSummary(result.Total, "")
+func (o *producerOptions) printAsJava(result *perf.Result) {
+	o.printPhase(result.Total, "")
 	if result.Steady != nil {
-		o.printSummary(*result.Steady, " steady state")
+		o.printPhase(*result.Steady, " steady state")
 	}
-	if o.printMetrics {
-		printJavaMetrics(o.env, "producer-metrics", config.Client.ClientID, metrics(result, config))
+	// A script under the Java tool's name may parse both streams. Without a rate, being the limit misleads nobody.
+	if result.Generator.Limit != "" && o.workload.Rate > 0 && !o.env.AsJavaTool {
+		o.env.Notice(limitNote(result))
 	}
 }
 
-func (o *producerOptions) printSummary(phase perf.Phase, kind string) {
-	work, latency := phase.Throughput, phase.FromSend
+func (o *producerOptions) printPhase(phase perf.Phase, kind string) {
+	work, latency := phase.Throughput, phase.Latency[perf.SendToAck]
 	percentile := func(percent float64) int64 { return latency.Percentile(percent).Round(time.Millisecond).Milliseconds() }
 	o.env.Println(fmt.Sprintf("%d%s records sent, %f records/sec (%.2f MB/sec), %.2f ms avg latency, %.2f ms max latency, "+
 		"%d ms 50th, %d ms 95th, %d ms 99th, %d ms 99.9th.",
@@ -46,7 +47,7 @@ func (o *producerOptions) printSummary(phase perf.Phase, kind string) {
 }
 
 // metrics are those of the Java producer that have a counterpart here, under Java's names.
-func metrics(result *perf.ProducerResult, config produce.Config) map[string]float64 {
+func metrics(result *perf.Result, config produce.Config) map[string]float64 {
 	stats := result.Producer
 	per := func(amount, of int64) float64 { return float64(amount) / float64(max(of, 1)) }
 	sent := stats.AcknowledgedRecords + stats.FailedRecords

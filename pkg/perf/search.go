@@ -1,0 +1,103 @@
+package perf
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"time"
+)
+
+// Search looks for the highest rate that a cluster holds. It doubles the rate until a step fails, and then halves the gap.
+type Search struct {
+	// Least is the first rate, and Most the highest that is tried. At 0 there is no such limit.
+	Least, Most float64
+	// Precision is the share by which the answer may fall short.
+	Precision float64
+	// Try runs one step. It returns no result only if the search is to end with the error.
+	Try func(rate float64) (*Result, error)
+	// Miss says which goal a step missed, and is empty if none.
+	Miss func(*Result) string
+	// OnStep, if set, is called after each.
+	OnStep func(Step)
+}
+
+// Step is one point of a search's curve. Its latencies are those of the leading span.
+type Step struct {
+	Rate     float64       `json:"target_records_per_second"`
+	Achieved float64       `json:"records_per_second"`
+	P50      time.Duration `json:"p50_ns"`
+	P99      time.Duration `json:"p99_ns"`
+	Max      time.Duration `json:"max_ns"`
+	// Failure is empty if the rate was held.
+	Failure string `json:"failure,omitempty"`
+	// GeneratorLimit is [Generator.Limit].
+	GeneratorLimit string `json:"generator_limit,omitempty"`
+}
+
+// Run returns the curve by rate, and the result of the best step, which is nil if none held. Both also come with an error.
+func (s Search) Run() (curve []Step, best *Result, err error) {
+	if !(s.Least > 0 && s.Precision > 0 && (s.Most == 0 || s.Most >= s.Least)) {
+		return nil, nil, errors.New("a search needs a least rate and a precision above 0, and a most that is no lower")
+	}
+	held, failed := 0.0, math.Inf(1)
+	for rate := s.Least; rate > held && rate < failed; {
+		result, stepErr := s.Try(rate)
+		if result == nil {
+			err = stepErr
+			break
+		}
+		step := s.judge(rate, result, stepErr)
+		if curve = append(curve, step); s.OnStep != nil {
+			s.OnStep(step)
+		}
+		if step.Failure == "" {
+			held, best = rate, result
+		} else {
+			failed = rate
+		}
+		if math.IsInf(failed, 1) {
+			rate = min(2*rate, cmp.Or(s.Most, 1e12))
+		} else if held > 0 && failed > held*(1+s.Precision) {
+			rate = math.Round((held + failed) / 2)
+		}
+	}
+	slices.SortFunc(curve, func(a, b Step) int { return cmp.Compare(a.Rate, b.Rate) })
+	if best != nil {
+		best.Curve = curve
+	}
+	return curve, best, err
+}
+
+func (s Search) judge(rate float64, result *Result, err error) Step {
+	phase := result.Measured()
+	latency := phase.Latency[phase.Latency.Leading()]
+	step := Step{rate, phase.Throughput.RecordsPerSecond(), latency.Percentile(50), latency.Percentile(99), latency.Max(), "", result.Generator.Limit}
+	if err != nil {
+		step.Failure = err.Error()
+	} else if step.Failure = s.Miss(result); step.Failure == "" && result.backlogGrows() {
+		step.Failure = "the backlog grows"
+	}
+	return step
+}
+
+// backlogGrows looks for latency that climbs with time, as it does when less is served than offered: by 1% of the time
+// that passes, for 1% less. Medians keep one hiccup from counting.
+func (r *Result) backlogGrows() bool {
+	span := r.Measured().Latency.Leading()
+	intervals := slices.DeleteFunc(slices.Clone(r.Intervals), func(i Interval) bool { return i.Warmup || i.Latency[span].Count() == 0 })
+	third := len(intervals) / 3
+	if third == 0 {
+		return false
+	}
+	median := func(some []Interval) time.Duration {
+		var parts []Latencies
+		for _, interval := range some {
+			parts = append(parts, interval.Latency[span])
+		}
+		return sum(parts...).Percentile(50)
+	}
+	early, late := intervals[:third], intervals[len(intervals)-third:]
+	between := time.Duration(late[0].Index-early[0].Index) * r.Setup.Resolution
+	return median(late)-median(early) > between/100
+}
