@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const width, height, left, right, top, bottom = 900, 300, 70, 25, 12, 45
+const width, height, left, right, top, bottom = 900, 300, 70, 35, 12, 45
 
 // Point is one of a line.
 type Point struct{ X, Y float64 }

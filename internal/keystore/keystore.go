@@ -101,7 +101,7 @@ func (s *Store) addPKCS12(data []byte, password string) error {
 		if err != nil {
 			return err
 		}
-		s.Keys, certificates = append(s.Keys, key), append(rest, first)
+		s.Keys, certificates = append(s.Keys, key), slices.Concat(rest, []*x509.Certificate{first})
 	}
 	s.Certificates = append(s.Certificates, certificates...)
 	return nil

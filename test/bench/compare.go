@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"slices"
 )
 
 // comparison is one job done by several programs, of which the first is kgo.
@@ -18,6 +16,8 @@ type comparison struct {
 	warmUps int
 	// repeats multiplies the rounds, for jobs that are over in a moment.
 	repeats int
+	// records, if set, makes the comparison one row of a table that all of its name share.
+	records int
 }
 
 // compare takes the contenders in turn, so that a change in the machine's speed falls on all alike.
@@ -40,7 +40,11 @@ func (b *bench) compare(ctx context.Context, c comparison) error {
 			samples[i] = append(samples[i], s)
 		}
 	}
-	report(c, samples)
+	if c.records > 0 {
+		reportRow(c, samples)
+	} else {
+		report(c, samples)
+	}
 	return b.runAll(ctx, c.tearDown)
 }
 
@@ -62,33 +66,4 @@ func (b *bench) runAll(ctx context.Context, commands []command) error {
 		}
 	}
 	return nil
-}
-
-func report(c comparison, samples [][]sample) {
-	figures := []func(sample) float64{
-		func(s sample) float64 { return s.wall.Seconds() },
-		func(s sample) float64 { return s.cpu.Seconds() },
-		func(s sample) float64 { return s.peakMiB },
-	}
-	fmt.Printf("\n%s (median of %d)\n\n| Tool | Seconds | CPU seconds | Peak MiB | Brokers' CPU seconds |\n|---|---|---|---|---|\n", c.title, len(samples[0]))
-	for i, contender := range c.contenders {
-		fmt.Printf("| %s |", contender.name)
-		for _, figure := range figures {
-			value := median(samples[i], figure)
-			if fmt.Printf(" %.3g", value); i > 0 {
-				fmt.Printf(" (%.1f×)", value/median(samples[0], figure))
-			}
-			fmt.Print(" |")
-		}
-		fmt.Printf(" %.3g |\n", median(samples[i], func(s sample) float64 { return s.brokerCPU.Seconds() }))
-	}
-}
-
-func median(samples []sample, figure func(sample) float64) float64 {
-	values := make([]float64, len(samples))
-	for i, s := range samples {
-		values[i] = figure(s)
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
 }

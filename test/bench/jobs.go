@@ -5,15 +5,21 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 )
 
+const usualPartitions = 6
+
+// kcatUnhindered lets kcat's queues grow without bound. At its defaults it pauses for a second whenever they fill.
+const kcatUnhindered = "-X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=2097151"
+
 func (b *bench) comparisons() []comparison {
-	return []comparison{
+	return slices.Concat([]comparison{
 		b.load("load", "Java's default batches of 16 KB", ""),
 		b.load("load-large", "batch.size=262144", "batch.size=262144"),
 		b.describe(),
 		b.produceLines(), b.consumeLines(), b.perfConsumer(),
-	}
+	}, b.peerComparisons(), []comparison{b.groupGrowth()}, b.byteGrowth(), b.partitionGrowth())
 }
 
 func (b *bench) kgo(words, flags string) command {
@@ -25,7 +31,7 @@ func (b *bench) java(tool, flags string) command {
 }
 
 func (b *bench) create(topic string) []command {
-	return []command{b.kgo("topics", "--create --partitions 6 --replication-factor 1 --topic "+topic)}
+	return []command{b.kgo("topics", fmt.Sprint("--create --replication-factor 1 --partitions ", usualPartitions, " --topic ", topic))}
 }
 
 func (b *bench) delete(topic string) []command {
@@ -77,7 +83,7 @@ func (b *bench) produceLines() comparison {
 
 func (b *bench) consumeLines() comparison {
 	records := b.records(1e7)
-	unhindered := b.kcat("-C -t lines -e -X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=2097151")
+	unhindered := b.kcat("-C -t lines -e " + kcatUnhindered)
 	unhindered.name = "kcat, with queues that never fill"
 	return comparison{
 		name: "consume", title: fmt.Sprintf("Consuming %d lines of 100 B", records),

@@ -1,7 +1,7 @@
 //go:build linux
 
-// Bench runs kgo beside its peers on three real brokers, and prints Markdown tables. Its arguments name the
-// comparisons to run; with none it runs all.
+// Bench runs kgo beside its peers on three real brokers, and prints Markdown tables. Its arguments are the beginnings
+// of the names of the comparisons to run; with none it runs all.
 package main
 
 import (
@@ -13,40 +13,54 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 
 	"github.com/kgo-cli/kgo/internal/realkafka"
 )
 
 func main() {
-	rounds := flag.Int("rounds", 3, "measured runs of each contender")
-	scale := flag.Float64("scale", 1, "share of the usual number of records")
+	var b bench
+	flag.IntVar(&b.rounds, "rounds", 3, "measured runs of each contender")
+	flag.Float64Var(&b.scale, "scale", 1, "share of the usual number of records")
+	most := flag.Int("contenders", 5, "run only so many of each comparison, from 2 up")
 	flag.Parse()
-	if err := run(*rounds, *scale, flag.Args()); err != nil {
+	if err := b.run(flag.Args(), max(*most, 2)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(rounds int, scale float64, chosen []string) (err error) {
+func (b *bench) run(chosen []string, mostContenders int) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	cluster, err := realkafka.Start(ctx)
+	discarding, err := startDiscarding()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, cluster.Stop()) }()
-
-	b := &bench{Cluster: cluster, rounds: rounds, scale: scale}
-	ran := 0
-	for _, c := range b.comparisons() {
-		if len(chosen) == 0 || slices.Contains(chosen, c.name) {
-			ran++
-			if err := b.compare(ctx, c); err != nil {
-				return fmt.Errorf("%s: %w", c.name, err)
-			}
-		}
+	if b.Cluster, err = realkafka.Start(ctx); err != nil {
+		return err
 	}
-	if ran < len(chosen) {
-		return fmt.Errorf("not all of %v name a comparison", chosen)
+	defer func() { err = errors.Join(err, b.Stop(), discarding.Close()) }()
+	b.discarding = discarding.Addr().String()
+	b.peer, err = b.Build(ctx, "./test/bench/peer")
+	if err = errors.Join(err, b.writePayloads()); err != nil {
+		return err
+	}
+
+	last := ""
+	for _, c := range b.comparisons() {
+		if len(chosen) > 0 && !slices.ContainsFunc(chosen, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) }) {
+			continue
+		}
+		if c.contenders = c.contenders[:min(len(c.contenders), mostContenders)]; c.records > 0 && c.name != last {
+			reportHeader(c)
+		}
+		if err := b.compare(ctx, c); err != nil {
+			return fmt.Errorf("%s, %s: %w", c.name, c.title, err)
+		}
+		last = c.name
+	}
+	if last == "" {
+		return fmt.Errorf("no comparison is named %v", chosen)
 	}
 	return nil
 }

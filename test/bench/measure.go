@@ -5,7 +5,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -20,6 +22,8 @@ type bench struct {
 	*realkafka.Cluster
 	rounds int
 	scale  float64
+	// peer is the program that runs the Go clients, and discarding the address of the broker that keeps nothing.
+	peer, discarding string
 }
 
 // command is a program and its arguments, as one line.
@@ -27,6 +31,19 @@ type command struct {
 	name, line string
 	// stdin and stdout are files. Without the second, the output is thrown away.
 	stdin, stdout string
+	// stdinBytes, if set, pipes that much of stdin in, over and over.
+	stdinBytes int64
+}
+
+// endless starts a file again at its end.
+type endless struct{ file *os.File }
+
+func (e endless) Read(p []byte) (int, error) {
+	n, err := e.file.Read(p)
+	if errors.Is(err, io.EOF) {
+		_, err = e.file.Seek(0, io.SeekStart)
+	}
+	return n, err
 }
 
 // sample is one run, from the start of its process to its exit.
@@ -46,7 +63,9 @@ func (b *bench) measure(ctx context.Context, c command) (sample, error) {
 			return sample{}, err
 		}
 		defer func() { _ = file.Close() }()
-		process.Stdin = file
+		if process.Stdin = file; c.stdinBytes > 0 {
+			process.Stdin = io.LimitReader(endless{file}, c.stdinBytes)
+		}
 	}
 	if c.stdout != "" {
 		file, err := os.Create(c.stdout)

@@ -26,6 +26,7 @@ var (
 	perfProducer = tool{"producer-perf-test", "perf producer"}
 	perfConsumer = tool{"consumer-perf-test", "perf consumer"}
 	producer     = tool{"console-producer", "produce"}
+	endToEnd     = tool{"e2e-latency", "perf e2e"}
 	reassign     = tool{"reassign-partitions", "reassign"}
 	configs      = tool{"configs", "configs"}
 	election     = tool{"leader-election", "leader-election"}
@@ -60,7 +61,7 @@ func newProcess(t *testing.T, program, line string) *process {
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "␣", " ")
 	}
-	if !slices.Contains(args, "--bootstrap-server") {
+	if !strings.Contains(line, "--bootstrap-server") {
 		args = append(args, "--bootstrap-server", cluster.Bootstrap())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)

@@ -9,7 +9,10 @@ import (
 )
 
 // These give the cluster's address, and a properties file, to commands that are not told one.
-const BootstrapVariable, ConfigVariable = "KGO_BOOTSTRAP_SERVER", "KGO_COMMAND_CONFIG"
+const (
+	BootstrapVariable = "KGO_BOOTSTRAP_SERVER"
+	ConfigVariable    = "KGO_COMMAND_CONFIG"
+)
 
 // Cluster holds the flags that say how to reach a cluster.
 type Cluster struct {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/pkg/perf"
 )
 
 // wantWhole fails if a stored document has a field that T has lost.
@@ -21,4 +22,5 @@ func wantWhole[T any](t *testing.T, sample string) {
 
 func TestStoredResultsKeepTheirFields(t *testing.T) {
 	wantWhole[summaryDocument](t, "perf-producer-v1.json")
+	wantWhole[perf.Result](t, "perf-result-v1-shard0.json")
 }

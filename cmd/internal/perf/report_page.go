@@ -149,10 +149,14 @@ func endOf(r *perf.Result, interval perf.Interval) float64 {
 	return (time.Duration(interval.Index-r.Intervals[0].Index)*r.Setup.Resolution + interval.Throughput.Elapsed).Seconds()
 }
 
-// throughputLine leaves out a last sliver of an interval, whose rate means little.
+// isSliver is true of a last interval so short that its rate means little.
+func isSliver(r *perf.Result, interval perf.Interval) bool {
+	return interval.Throughput.Elapsed < r.Setup.Resolution/2 && len(r.Intervals) > 1
+}
+
 func throughputLine(r *perf.Result) (points []chart.Point) {
 	for _, interval := range r.Intervals {
-		if interval.Throughput.Elapsed >= r.Setup.Resolution/2 || len(r.Intervals) == 1 {
+		if !isSliver(r, interval) {
 			points = append(points, chart.Point{X: endOf(r, interval), Y: interval.Throughput.RecordsPerSecond()})
 		}
 	}

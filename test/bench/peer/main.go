@@ -1,0 +1,52 @@
+// Peer does a benchmark's job with franz-go or kafka-go, each used in the fastest way that it offers.
+package main
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"log"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+)
+
+const bufferBytes, linger = 32 << 20, 5 * time.Millisecond
+
+type job struct {
+	brokers            []string
+	topic              string
+	records, batchSize int
+	zstd               bool
+	payloads           [][]byte
+}
+
+func (j *job) payload() []byte { return j.payloads[rand.IntN(len(j.payloads))] }
+
+func main() {
+	var j job
+	brokers, file := flag.String("brokers", "", "addresses"), flag.String("payloads", "", "file of values, to produce")
+	flag.StringVar(&j.topic, "topic", "", "name")
+	flag.IntVar(&j.records, "records", 0, "how many")
+	flag.IntVar(&j.batchSize, "batch", 0, "bytes")
+	flag.BoolVar(&j.zstd, "zstd", false, "compress")
+	flag.Parse()
+	if j.brokers = strings.Split(*brokers, ","); *file != "" {
+		text, err := os.ReadFile(*file)
+		if err != nil {
+			log.Fatal(err)
+		}
+		j.payloads = bytes.Split(bytes.TrimSpace(text), []byte("\n"))
+	}
+	do := map[string]func(context.Context) error{
+		"franz-go produce": j.produceWithFranz, "franz-go consume": j.consumeWithFranz,
+		"kafka-go produce": j.produceWithKafkaGo, "kafka-go consume": j.consumeWithKafkaGo,
+	}[strings.Join(flag.Args(), " ")]
+	if do == nil {
+		log.Fatal("after the flags, give franz-go or kafka-go, and produce or consume")
+	}
+	if err := do(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
