@@ -3,7 +3,6 @@ package record
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"github.com/segmentio/kafka-go"
 )
@@ -90,7 +89,14 @@ func (b *Builder) Finish() Batch {
 	return batch
 }
 
-func varintSize(v int64) int { return (bits.Len64(uint64(v<<1^v>>63)|1) + 6) / 7 }
+// varintSize loops, because nearly all have a byte or two, and counting bits is slow on some processors.
+func varintSize(v int64) int {
+	size := 1
+	for zigzag := uint64(v<<1 ^ v>>63); zigzag >= 0x80; zigzag >>= 7 {
+		size++
+	}
+	return size
+}
 
 // nullableSize relies on null's -1 and empty's 0 both taking one byte.
 func nullableSize(data []byte) int { return varintSize(int64(len(data))) + len(data) }

@@ -53,7 +53,7 @@ func (p Payload) source(random *rand.Rand, span int) source {
 	case p.Counter:
 		return decimal(func(number int64) int64 { return number })
 	case len(p.Choices) > 0:
-		return func(int64) []byte { return p.Choices[random.IntN(len(p.Choices))] }
+		return drawFrom(p.Choices, random)
 	case p.Compressibility > 0:
 		value := bytes.Repeat([]byte{'A'}, p.RandomBytes)
 		letters := randomLetters(random.Uint64(), int(math.Round(float64(p.RandomBytes)*(1-p.Compressibility))), span)
@@ -63,6 +63,33 @@ func (p Payload) source(random *rand.Rand, span int) source {
 		}
 	default:
 		return randomLetters(random.Uint64(), p.RandomBytes, span)
+	}
+}
+
+// drawFrom draws and touches several at a time, so that their cache misses overlap. One by one, those would take
+// longer than the sends.
+func drawFrom(choices [][]byte, random *rand.Rand) source {
+	var drawn [32][]byte
+	var touched byte
+	next := len(drawn)
+	return func(int64) []byte {
+		if next == len(drawn) {
+			var picks [len(drawn)]int
+			for i := range picks {
+				picks[i] = random.IntN(len(choices))
+			}
+			for i, pick := range picks {
+				drawn[i] = choices[pick]
+			}
+			for _, choice := range drawn {
+				if len(choice) > 0 {
+					touched += choice[0] + choice[len(choice)/2] + choice[len(choice)-1]
+				}
+			}
+			next = 0
+		}
+		next++
+		return drawn[next-1]
 	}
 }
 

@@ -35,6 +35,7 @@ func (l *link) newFlight() *flight {
 
 // transmit compresses, checksums and writes the loaded flights, without the lock.
 func (l *link) transmit() {
+	l.pack()
 	for _, f := range l.flights {
 		f.build()
 		l.calls = append(l.calls, f.call)
@@ -60,9 +61,6 @@ func (f *flight) build() {
 		return cmp.Or(cmp.Compare(a.partition.topic.Name, b.partition.topic.Name), cmp.Compare(a.partition.id, b.partition.id))
 	})
 	for _, b := range f.batches {
-		if b.wire == nil {
-			b.wire = f.link.compressor.Compress(b.builder.Finish())
-		}
 		b.wire.Stamp(b.origin)
 		f.request.Batches = append(f.request.Batches, wire.ProduceBatch{Topic: b.partition.topic.Name, Partition: b.partition.id, Records: b.wire})
 	}

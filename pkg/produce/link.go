@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/record"
 	"github.com/kgo-cli/kgo/internal/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -25,12 +24,12 @@ type link struct {
 	err       error   // why the last attempt to connect failed
 
 	// The goroutine's own.
-	conn       *client.Conn
-	unwatch    func() bool // stops conn from being closed with the producer
-	failures   int         // to connect, in a row
-	compressor *record.Compressor
-	flights    []*flight
-	calls      []client.Call
+	conn     *client.Conn
+	unwatch  func() bool // stops conn from being closed with the producer
+	failures int         // to connect, in a row
+	unpacked []*batch
+	flights  []*flight
+	calls    []client.Call
 }
 
 func (p *Producer) linkTo(broker int32) *link {
@@ -59,7 +58,6 @@ func (p *Producer) wakeLinks() {
 }
 
 func (l *link) run() {
-	l.compressor = record.NewCompressor(l.config.Compression, l.config.CompressionLevel)
 	timer, alarm := time.NewTimer(never), never
 	defer timer.Stop()
 	defer l.disconnect()

@@ -1,7 +1,7 @@
 package produce
 
 // writeBytes is about the most that a link gathers for one write, so that the broker works on one lot of
-// requests while the next is compressed.
+// requests while the next is compressed. It may always gather a request for each compressor.
 const writeBytes = 256 << 10
 
 // load puts ready batches into as many requests as the link may send now. If it finds none, it returns when
@@ -10,7 +10,7 @@ func (l *link) load(now instant) (next instant) {
 	if now < l.holdUntil {
 		return l.holdUntil
 	}
-	for size := 0; l.requests < l.config.MaxInFlight && size < writeBytes; {
+	for size := 0; l.requests < l.config.MaxInFlight && (size < writeBytes || len(l.flights) < cap(l.compressors)); {
 		next, lingered := l.firstReady(now)
 		if next > now {
 			return next

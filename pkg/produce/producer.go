@@ -20,10 +20,11 @@ var ErrClosed = errors.New("the producer is closed")
 
 // Producer sends records. It is safe for concurrent use, and one is enough for a program.
 type Producer struct {
-	config     Config
-	idempotent bool
-	client     *client.Client
-	started    time.Time // the zero of all instants
+	config      Config
+	idempotent  bool
+	client      *client.Client
+	started     time.Time // the zero of all instants
+	compressors compressors
 
 	lifetime context.Context // of the workers
 	stop     context.CancelFunc
@@ -69,6 +70,7 @@ func New(config Config) (*Producer, error) {
 		idempotent:      config.Idempotent(),
 		client:          cluster,
 		started:         time.Now(),
+		compressors:     newCompressors(config),
 		wantMetadata:    wake.New(),
 		wantCoordinator: wake.New(),
 		wantDelivery:    wake.New(),

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -21,11 +22,12 @@ type cell struct {
 
 func (b *bench) recordsOf(c cell) int { return b.records(map[int]float64{100: 5e6, 1000: 1e6}[c.size]) }
 
-func (b *bench) payloadFile(size int) string {
-	return filepath.Join(b.Dir, fmt.Sprint("payloads", size))
+func (b *bench) payloadFile(size int, codec string) string {
+	return filepath.Join(b.Dir, fmt.Sprint("payloads", size, codec))
 }
 
-// writePayloads makes 4 MB of log lines for each size, which every client's zstd shrinks alike.
+// writePayloads makes lines of JSON-like text, which every client's zstd shrinks: 4 MB where batches must hold few
+// repeats, and otherwise 200 KB, which stay in the processor's cache.
 func (b *bench) writePayloads() error {
 	random, words := rand.New(rand.NewPCG(1, 1)), strings.Fields("order user cart item price paid open closed region status retry error view click search")
 	for _, size := range []int{100, 1000} {
@@ -37,7 +39,8 @@ func (b *bench) writePayloads() error {
 			text.Truncate(start + size)
 			text.WriteByte('\n')
 		}
-		if err := os.WriteFile(b.payloadFile(size), text.Bytes(), 0o600); err != nil {
+		if err := errors.Join(os.WriteFile(b.payloadFile(size, "zstd"), text.Bytes(), 0o600),
+			os.WriteFile(b.payloadFile(size, "none"), text.Bytes()[:200_000/size*(size+1)], 0o600)); err != nil {
 			return err
 		}
 	}
@@ -72,15 +75,15 @@ func (c cell) String() string { return fmt.Sprintf("%d B, %s, %d KB", c.size, c.
 func (b *bench) producers(name, brokers string, c cell) comparison {
 	records, batch := b.recordsOf(c), c.batchKB<<10
 	perf := fmt.Sprintf(" --bootstrap-server %s --topic %s --num-records %d --throughput -1 --payload-file %s --command-property acks=1 linger.ms=5 batch.size=%d compression.type=%s",
-		brokers, peersTopic, records, b.payloadFile(c.size), batch, c.codec)
-	peer := fmt.Sprintf("%s -brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t ", b.peer, brokers, peersTopic, records, b.payloadFile(c.size), batch, c.codec == "zstd")
+		brokers, peersTopic, records, b.payloadFile(c.size, c.codec), batch, c.codec)
+	peer := fmt.Sprintf("%s -brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t ", b.peer, brokers, peersTopic, records, b.payloadFile(c.size, c.codec), batch, c.codec == "zstd")
 	kcat := fmt.Sprintf("kcat -q -P -b %s -t %s -z %s -X acks=1 -X linger.ms=5 -X batch.size=%d -X max.in.flight=5 -X queue.buffering.max.kbytes=32768 -X queue.buffering.max.messages=10000000",
 		brokers, peersTopic, c.codec, batch)
 	return comparison{name: name, title: c.String(), records: records, contenders: []command{
 		{name: "kgo", line: b.Kgo + " perf producer" + perf},
 		{name: "franz-go", line: peer + "franz-go produce"},
 		{name: "kafka-go", line: peer + "kafka-go produce"},
-		{name: "kcat", line: kcat, stdin: b.payloadFile(c.size), stdinBytes: int64(records * (c.size + 1))},
+		{name: "kcat", line: kcat, stdin: b.payloadFile(c.size, c.codec), stdinBytes: int64(records * (c.size + 1))},
 		{name: "Java", line: b.JavaTool("producer-perf-test") + perf},
 	}}
 }

@@ -23,7 +23,7 @@ func (b *bench) partitionGrowth() []comparison {
 	describe := b.growth(name, "topics --describe, by partitions", 1000, func(n int) command { return b.kgo("topics", fmt.Sprint("--describe --topic wide", n)) })
 	produce := b.growth(name, "produce, 100 lines for each partition, in turn", 1000, func(n int) command {
 		c := b.kgo("produce", fmt.Sprint("--command-property partitioner.class=round-robin --topic wide", n))
-		c.stdin, c.stdinBytes = b.payloadFile(100), int64(n*100*101)
+		c.stdin, c.stdinBytes = b.payloadFile(100, "none"), int64(n*100*101)
 		return c
 	})
 	consume := b.growth(name, "consume of those lines, by partitions", 1000, func(n int) command {
@@ -60,7 +60,7 @@ func groupFlags(count int) string {
 func (b *bench) byteGrowth() []comparison {
 	produce := b.growth("scale-bytes", "produce, by GB", 1, func(gb int) command {
 		c := b.kgo("produce", fmt.Sprint("--topic long", gb))
-		c.stdin, c.stdinBytes = b.payloadFile(1000), int64(b.records(1e6)*gb*1001)
+		c.stdin, c.stdinBytes = b.payloadFile(1000, "none"), int64(b.records(1e6)*gb*1001)
 		return c
 	})
 	consume := b.growth("scale-bytes", "consume, by GB", 1, func(gb int) command {

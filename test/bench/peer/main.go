@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"log"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"time"
@@ -20,9 +19,16 @@ type job struct {
 	records, batchSize int
 	zstd               bool
 	payloads           [][]byte
+	turn               int
 }
 
-func (j *job) payload() []byte { return j.payloads[rand.IntN(len(j.payloads))] }
+// payload takes the values in turn, which is cheaper than the random draws of kgo and Java.
+func (j *job) payload() []byte {
+	if j.turn++; j.turn == len(j.payloads) {
+		j.turn = 0
+	}
+	return j.payloads[j.turn]
+}
 
 func main() {
 	var j job
