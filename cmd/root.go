@@ -63,7 +63,9 @@ func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
 	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), configs.New(env),
 		cluster.New(env), reassign.New(env), partitions.NewLeaderElection(env), partitions.NewGetOffsets(env), partitions.NewLogDirs(env),
-		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env), link.New(env))
+		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env), link.New(env), newCompletion(env))
+	root.CompletionOptions.DisableDefaultCmd = true
+	offerLiveNames(root, env)
 	addVersions(root)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(env.Out)

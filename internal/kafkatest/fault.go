@@ -7,8 +7,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
+// AnyKey stands for all kinds of requests.
+const AnyKey kmsg.Key = -1
+
 // Fault takes over some requests of one kind.
 type Fault struct {
+	// Key may be AnyKey.
 	Key kmsg.Key
 	// When, if set, narrows the requests that count.
 	When func(kmsg.Request) bool
@@ -50,7 +54,7 @@ func (p *Proxy) faultFor(request kmsg.Request) *Injected {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, f := range p.faults {
-		if f.Key.Int16() != request.Key() || f.lifted.Load() || f.When != nil && !f.When(request) {
+		if f.Key != AnyKey && f.Key.Int16() != request.Key() || f.lifted.Load() || f.When != nil && !f.When(request) {
 			continue
 		}
 		if f.seen++; f.seen > f.After && (f.Times == 0 || f.Fired() < f.Times) {

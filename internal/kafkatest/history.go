@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,8 +19,17 @@ import (
 type History struct {
 	run string
 
-	mu       sync.Mutex
-	outcomes [][]produce.Result // by counter
+	mu    sync.Mutex
+	fates []fate // by counter
+}
+
+// fate is small, since a history may have millions.
+type fate struct {
+	err       error
+	offset    int64
+	partition int32
+	outcome   produce.Outcome
+	reports   uint8
 }
 
 // NewHistory starts a history whose records can be told from any other's.
@@ -37,9 +47,9 @@ func (h *History) Send(ctx context.Context, producer *produce.Producer, record p
 func (h *History) Next(record produce.Record) produce.Record {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	record.Tag = uint64(len(h.outcomes))
+	record.Tag = uint64(len(h.fates))
 	record.Value = fmt.Appendf(nil, "%s/%d/%s", h.run, record.Tag, record.Value)
-	h.outcomes = append(h.outcomes, nil)
+	h.fates = append(h.fates, fate{})
 	return record
 }
 
@@ -47,64 +57,65 @@ func (h *History) Next(record produce.Record) produce.Record {
 func (h *History) Log(result produce.Result) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.outcomes[result.Tag] = append(h.outcomes[result.Tag], result)
+	h.fates[result.Tag] = fate{result.Err, result.Offset, result.Partition, result.Outcome, h.fates[result.Tag].reports + 1}
 }
 
-// Results returns the outcomes of one kind so far, in the order of their sends.
+// Results returns the outcomes of one kind so far, in the order of their sends, without times and sizes.
 func (h *History) Results(outcome produce.Outcome) (results []produce.Result) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, outcomes := range h.outcomes {
-		if len(outcomes) > 0 && outcomes[0].Outcome == outcome {
-			results = append(results, outcomes[0])
+	for counter, f := range h.fates {
+		if f.reports > 0 && f.outcome == outcome {
+			results = append(results, produce.Result{Outcome: outcome, Err: f.err, Partition: f.partition, Offset: f.offset, Tag: uint64(counter)})
 		}
 	}
 	return results
 }
 
 // Check holds the history against what the log has, and names the first breaches of the guarantees.
-func (h *History) Check(log []*kgo.Record) error {
+func (h *History) Check(log iter.Seq[*kgo.Record]) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var breaches []error
-	stored, newest := make([][]*kgo.Record, len(h.outcomes)), map[int32]int{}
-	for _, record := range log {
+	note := func(breach string, counter int) {
+		if breach != "" && len(breaches) < 5 {
+			breaches = append(breaches, fmt.Errorf("%s: record %d, with the outcome %+v", breach, counter, h.fates[counter]))
+		}
+	}
+	stored, newest := make([]bool, len(h.fates)), map[int32]int{}
+	for record := range log {
 		rest, ours := strings.CutPrefix(string(record.Value), h.run+"/")
 		number, _, _ := strings.Cut(rest, "/")
 		counter, err := strconv.Atoi(number)
 		if !ours || err != nil {
 			continue
 		}
-		if stored[counter] = append(stored[counter], record); counter < newest[record.Partition] {
-			breaches = append(breaches, fmt.Errorf("reordered: record %d lies behind %d in partition %d", counter, newest[record.Partition], record.Partition))
+		switch f := h.fates[counter]; {
+		case stored[counter]:
+			note("duplicated", counter)
+		case counter < newest[record.Partition]:
+			note("reordered", counter)
+		case f.outcome == produce.Acknowledged && (record.Partition != f.partition || f.offset >= 0 && record.Offset != f.offset):
+			note("not at the offset reported", counter)
 		}
-		newest[record.Partition] = max(newest[record.Partition], counter)
+		stored[counter], newest[record.Partition] = true, max(newest[record.Partition], counter)
 	}
-	for counter, outcomes := range h.outcomes {
-		if breach := checkRecord(outcomes, stored[counter]); breach != "" {
-			breaches = append(breaches, fmt.Errorf("%s: record %d, with the outcomes %+v", breach, counter, outcomes))
-		}
+	for counter, f := range h.fates {
+		note(f.breach(stored[counter]), counter)
 	}
-	return errors.Join(breaches[:min(len(breaches), 5)]...)
+	return errors.Join(breaches...)
 }
 
-func checkRecord(outcomes []produce.Result, copies []*kgo.Record) (breach string) {
-	if len(outcomes) != 1 {
+func (f fate) breach(stored bool) string {
+	switch {
+	case f.reports != 1:
 		return "not one outcome"
-	}
-	switch result := outcomes[0]; {
-	case len(copies) > 1:
-		return "duplicated"
-	case (result.Outcome == produce.Acknowledged) != (result.Err == nil):
+	case (f.outcome == produce.Acknowledged) != (f.err == nil):
 		return "outcome and error disagree"
-	case result.Outcome == produce.NotWritten && len(copies) > 0:
+	case f.outcome == produce.NotWritten && stored:
 		return "written although reported as not"
-	case result.Outcome != produce.Acknowledged:
-		return ""
-	case len(copies) == 0:
+	case f.outcome == produce.Acknowledged && !stored:
 		return "lost"
-	case copies[0].Partition != result.Partition || result.Offset >= 0 && copies[0].Offset != result.Offset:
-		return "not at the offset reported"
 	default:
 		return ""
 	}

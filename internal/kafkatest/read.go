@@ -2,6 +2,8 @@ package kafkatest
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"testing"
 	"time"
 
@@ -19,27 +21,30 @@ func Peer(t testing.TB, addresses []string, options ...kgo.Opt) *kgo.Client {
 	return peer
 }
 
-// ReadLog returns the committed records of a topic, in order within each partition. No transaction may be open.
-func ReadLog(t testing.TB, addresses []string, topic string) (records []*kgo.Record) {
+// ReadLog returns all of [Log].
+func ReadLog(t testing.TB, addresses []string, topic string) []*kgo.Record {
 	t.Helper()
-	ctx := Context(t)
-	peer := Peer(t, addresses, kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
-	defer peer.Close()
+	return slices.Collect(Log(t, addresses, topic))
+}
 
-	ends := endOffsets(t, peer, topic)
-	for len(ends) > 0 {
-		fetches := peer.PollFetches(ctx)
-		Must(t, fetches.Err())
-		for record := range fetches.RecordsAll() {
-			if !record.Attrs.IsControl() {
-				records = append(records, record)
-			}
-			if record.Offset+1 >= ends[record.Partition] {
-				delete(ends, record.Partition)
+// Log yields the committed records of a topic, in order within each partition. No transaction may be open.
+func Log(t testing.TB, addresses []string, topic string) iter.Seq[*kgo.Record] {
+	return func(yield func(*kgo.Record) bool) {
+		peer := Peer(t, addresses, kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+		defer peer.Close()
+		for ends := endOffsets(t, peer, topic); len(ends) > 0; {
+			fetches := peer.PollFetches(Context(t))
+			Must(t, fetches.Err())
+			for record := range fetches.RecordsAll() {
+				if !record.Attrs.IsControl() && !yield(record) {
+					return
+				}
+				if record.Offset+1 >= ends[record.Partition] {
+					delete(ends, record.Partition)
+				}
 			}
 		}
 	}
-	return records
 }
 
 // endOffsets leaves out the partitions that were never written.

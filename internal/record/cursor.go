@@ -47,7 +47,7 @@ func (n Names) of(raw []byte) string {
 	return name
 }
 
-// Records returns a cursor over plain, which is what follows b's header, after Decompress if b has a codec.
+// Records returns a cursor over plain, which is what follows b's header, decompressed if b has a codec.
 func (b Batch) Records(plain []byte) Cursor {
 	c := Cursor{rest: plain, left: b.int32At(countAt), baseOffset: b.int64At(baseOffsetAt), baseTimestamp: b.int64At(firstTimestampAt)}
 	if b.LogAppendTime() {

@@ -46,7 +46,7 @@ func build(t *rapid.T, records []record.Record, codec kafka.Compression) record.
 func read(batch record.Batch) (records []record.Record, err error) {
 	plain := []byte(batch[record.HeaderSize:])
 	if batch.Codec() != 0 {
-		if plain, err = batch.Decompress(nil, 1<<20); err != nil {
+		if plain, err = (&record.Decompressor{Limit: 1 << 20}).Decompress(nil, batch); err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +98,7 @@ func TestDecompressStopsAtTheLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(1, 300_000).Draw(t, "size")
 		batch := build(t, []record.Record{{Content: record.Content{Value: make([]byte, size)}}}, kafka.Compression(rapid.IntRange(1, 4).Draw(t, "codec")))
-		if _, err := batch.Decompress(nil, size); !errors.Is(err, record.ErrTooLarge) {
+		if _, err := (&record.Decompressor{Limit: size}).Decompress(nil, batch); !errors.Is(err, record.ErrTooLarge) {
 			t.Fatalf("got %v", err)
 		}
 	})

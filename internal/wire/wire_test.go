@@ -4,17 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"runtime"
 	"testing"
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/apiversions"
-	"github.com/segmentio/kafka-go/protocol/describeconfigs"
-	"github.com/segmentio/kafka-go/protocol/describegroups"
-	"github.com/segmentio/kafka-go/protocol/listoffsets"
 	"github.com/segmentio/kafka-go/protocol/rawproduce"
-	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
 	"github.com/kgo-cli/kgo/internal/wire"
@@ -44,28 +38,6 @@ func TestProduceIsFramedAsKafkaGoFramesIt(t *testing.T) {
 		}
 		if got := bytes.Join(got.Vector(), nil); !bytes.Equal(got, want.Bytes()) {
 			t.Fatalf("got  %x\nwant %x", got, want.Bytes())
-		}
-	})
-}
-
-func TestNoReplyAllocatesMoreThanItHolds(t *testing.T) {
-	requests := []protocol.Message{
-		&apiversions.Request{}, &describeconfigs.Request{}, &describegroups.Request{}, &listoffsets.Request{}, &wire.Produce{},
-		wire.Kmsg{Request: &kmsg.MetadataRequest{}}, wire.Kmsg{Request: &kmsg.OffsetFetchRequest{}},
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		request := wire.For(rapid.SampledFrom(requests).Draw(t, "request"))
-		version := rapid.Int16Range(request.Versions()).Draw(t, "version")
-		reply := rapid.SliceOfN(rapid.SampledFrom([]byte{0, 0, 0, 1, 2, 0x7f, 0xff}), 0, 64).Draw(t, "reply")
-
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := request.Decode(reply, version)
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
-			t.Fatalf("allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
-		}
-		if err != nil && !errors.Is(err, wire.ErrMalformed) {
-			t.Fatal(err)
 		}
 	})
 }

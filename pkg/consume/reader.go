@@ -27,6 +27,7 @@ type reader struct {
 	// A batch may be read over several polls, so they inflate into two buffers in turn.
 	inflated [2][]byte
 	side     int
+	inflater record.Decompressor
 	names    record.Names
 
 	// Of the chunk being read.
@@ -36,7 +37,9 @@ type reader struct {
 	aborted map[int64]bool // producers whose open transaction is one that was aborted
 }
 
-func newReader() reader { return reader{names: record.Names{}, aborted: map[int64]bool{}} }
+func newReader() reader {
+	return reader{inflater: record.Decompressor{Limit: maxInflatedBatch}, names: record.Names{}, aborted: map[int64]bool{}}
+}
 
 // reset ends the life of the last poll's records.
 func (r *reader) reset() {
@@ -102,11 +105,11 @@ func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) (err error) {
 	if hidden := r.hides(c, batch); !hidden && !batch.Empty() && batch.NextOffset() > from {
 		plain := []byte(batch[record.HeaderSize:])
 		if buffer := &r.inflated[r.side]; batch.Codec() != 0 {
-			start := len(*buffer)
-			if *buffer, err = batch.Decompress(*buffer, maxInflatedBatch); err != nil {
+			grown, err := r.inflater.Decompress(*buffer, batch)
+			if err != nil {
 				return unreadable(err)
 			}
-			plain = (*buffer)[start:]
+			*buffer, plain = grown, grown[len(*buffer):]
 		}
 		r.cursor = batch.Records(plain)
 		r.cursor.Names = r.names

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -120,7 +121,7 @@ func TestManyGoroutines(t *testing.T) {
 	r.verify(0, 0)
 	log := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)
 	for _, history := range histories {
-		kafkatest.Must(t, history.Check(log))
+		kafkatest.Must(t, history.Check(slices.Values(log)))
 	}
 	if len(log) != 4000 {
 		t.Errorf("%d records", len(log))

@@ -88,7 +88,7 @@ func (r *rig) verify(notWritten, unknown int) {
 func (r *rig) verifyGuarantees() {
 	r.Helper()
 	kafkatest.Must(r, r.producer.Close(r.ctx))
-	kafkatest.Must(r, r.history.Check(kafkatest.ReadLog(r, r.cluster.Addresses(), topic)))
+	kafkatest.Must(r, r.history.Check(kafkatest.Log(r, r.cluster.Addresses(), topic)))
 	if peak := r.producer.Stats().PeakBuffered; peak > r.config.BufferMemory {
 		r.Errorf("%d bytes were buffered, and the limit is %d", peak, r.config.BufferMemory)
 	}

@@ -1,13 +1,17 @@
 package produce
 
-import "github.com/kgo-cli/kgo/internal/record"
+import (
+	"math"
+
+	"github.com/kgo-cli/kgo/internal/record"
+)
 
 // split replaces a batch that the broker found too large, and certainly did not store, with its two halves.
 // They share out its sequence numbers, so the batches behind it keep theirs.
 func (p *Producer) split(b *batch) (err error) {
 	plain := []byte(b.wire[record.HeaderSize:])
 	if b.wire.Codec() != 0 {
-		if plain, err = b.wire.Decompress(nil, b.builder.Len()); err != nil {
+		if plain, err = (&record.Decompressor{Limit: math.MaxInt32}).Decompress(nil, b.wire); err != nil {
 			return err
 		}
 	}

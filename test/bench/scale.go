@@ -30,7 +30,8 @@ func (b *bench) partitionGrowth() []comparison {
 		return b.kgo("consume", fmt.Sprint("--from-beginning --until-end --topic wide", n))
 	})
 	for _, n := range []int{1000, 10_000} {
-		describe.setUp = append(describe.setUp, b.kgo("topics", fmt.Sprintf("--create --replication-factor 1 --partitions %d --topic wide%[1]d", n)),
+		describe.setUp = append(describe.setUp, // Kafka creates fewer than 10,000 at once.
+			b.kgo("topics", fmt.Sprint("--create --replication-factor 1 --partitions ", n/2, " --topic wide", n)), b.kgo("topics", fmt.Sprint("--alter --partitions ", n, " --topic wide", n)),
 			b.kgo("consume", fmt.Sprint("--until-end --from-beginning --command-property default.api.timeout.ms=600000 --topic wide", n)))
 	}
 	produce.warmUps, consume.tearDown = 0, b.delete("wide.*")

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
 	if cluster, err = realkafka.Start(ctx, "group.consumer.heartbeat.interval.ms=500", "group.consumer.min.heartbeat.interval.ms=500",
-		"log.cleaner.backoff.ms=500"); err != nil {
+		"log.cleaner.backoff.ms=500", "log.retention.check.interval.ms=1000"); err != nil {
 		log.Fatal(err)
 	}
 	undo := context.AfterFunc(ctx, func() { log.Fatal(errors.Join(ctx.Err(), cluster.Stop())) })
@@ -97,13 +97,4 @@ func awaitTopic(t *testing.T, name string, wanted func(admin.Partition) bool, st
 			return topic.Err == nil
 		})
 	}
-}
-
-// restartBroker returns when all of the broker's replicas are in sync again.
-func restartBroker(t *testing.T, id int) {
-	t.Helper()
-	ctx := context.WithoutCancel(t.Context()) // It also runs in clean-ups.
-	kafkatest.Must(t, cluster.Restart(ctx, id))
-	kafkatest.Must(t, awaitBrokers(ctx))
-	overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output()
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -34,9 +33,9 @@ func TestCalibrationByAFrozenBroker(t *testing.T) {
 	run := perfProducer.kgo(t, "--topic frozen --record-size 100 --throughput 10000 --duration 10s --command-property buffer.memory=65536 --save "+path+" --histogram-log "+path+".hlog")
 	run.start()
 	kafkatest.Eventually(t, "the load is under way", func() bool { return getOffsets.kgo(t, "--topic frozen").output() != "frozen:0:0\n" })
-	kafkatest.Must(t, cluster.Signal(2, syscall.SIGSTOP))
+	resume := pauseBroker(t, 2)
 	<-time.After(time.Second)
-	kafkatest.Must(t, cluster.Signal(2, syscall.SIGCONT))
+	resume()
 	run.output()
 
 	spans := savedResult(t, path).Total.Latency

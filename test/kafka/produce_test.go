@@ -149,7 +149,7 @@ func TestLostRepliesAndOversizedBatchesOnRealBrokers(t *testing.T) {
 		history.Send(ctx, p, produce.Record{Topic: "faults", Value: make([]byte, size)})
 	}
 	kafkatest.Must(t, p.Close(ctx))
-	kafkatest.Must(t, history.Check(kafkatest.ReadLog(t, cluster.Addresses, "faults")))
+	kafkatest.Must(t, history.Check(kafkatest.Log(t, cluster.Addresses, "faults")))
 	if acknowledged := len(history.Results(produce.Acknowledged)); acknowledged != 19_999 || p.Stats().SplitBatches == 0 {
 		t.Errorf("%d acknowledged, with %+v", acknowledged, p.Stats())
 	}

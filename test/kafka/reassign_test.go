@@ -45,7 +45,7 @@ func underLoad(t *testing.T, topic string) (finish func()) {
 		stop()
 		<-ended
 		kafkatest.Must(t, p.Close(t.Context()))
-		kafkatest.Must(t, history.Check(kafkatest.ReadLog(t, cluster.Addresses, topic)))
+		kafkatest.Must(t, history.Check(kafkatest.Log(t, cluster.Addresses, topic)))
 		if stats := p.Stats(); stats.FailedRecords > 0 || stats.AcknowledgedRecords == 0 {
 			t.Errorf("%+v", stats)
 		}

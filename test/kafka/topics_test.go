@@ -3,7 +3,6 @@
 package kafka_test
 
 import (
-	"net"
 	"regexp"
 	"strings"
 	"syscall"
@@ -98,19 +97,4 @@ func TestUnhealthyPartitionsMatchJava(t *testing.T) {
 	if out := groups.kgo(t, "--describe --group ill"+running).output(); !regexp.MustCompile(`ill-a +0 +20 +- +- .*\n.*ill-a +1 +20 +20 +0 `).MatchString(out) {
 		t.Errorf("got %s", out)
 	}
-}
-
-// stopBroker ends a broker's process, and brings it back when the test ends.
-func stopBroker(t *testing.T, id int, signal syscall.Signal) {
-	t.Helper()
-	kafkatest.Must(t, cluster.Signal(id, signal))
-	if cluster.Version < "3" { // On Java 17 its process can hang after it has handed everything over.
-		kafkatest.Eventually(t, "the broker no longer listens", func() bool {
-			conn, err := net.Dial("tcp", cluster.Addresses[id-1])
-			return err != nil || conn.Close() != nil
-		})
-		_ = cluster.Signal(id, syscall.SIGKILL)
-	}
-	kafkatest.Eventually(t, "the broker has ended", func() bool { return !cluster.Running(id) })
-	t.Cleanup(func() { restartBroker(t, id) })
 }

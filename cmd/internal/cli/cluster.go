@@ -31,6 +31,15 @@ func (c *Cluster) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.zookeeper, "zookeeper", "", "look the brokers up at this `host:port[/chroot]`, on a cluster that has ZooKeeper")
 }
 
+// ClusterOf is what a command's parsed flags say, without its own properties.
+func ClusterOf(flags *pflag.FlagSet) *Cluster {
+	var c Cluster
+	c.bootstrap, _ = flags.GetString("bootstrap-server")
+	c.configFile, _ = flags.GetString("command-config")
+	c.zookeeper, _ = flags.GetString("zookeeper")
+	return &c
+}
+
 // AddPropertyFlag defines --command-property.
 func (c *Cluster) AddPropertyFlag(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.pairs, "command-property", nil, "client property as `key=value`; overrides the file")

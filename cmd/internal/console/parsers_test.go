@@ -63,3 +63,28 @@ func TestOnlyTheLineEndingIsDropped(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRecord(f *testing.F) {
+	f.Add([]byte(`{"version":1,"partition":1,"timestamp_ms":5,"key":null,"value":"é","headers":[{"key":"h","value_base64":"gAA="}]}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		var first, second produce.Record
+		if jsonParser(false)(line, &first) != nil {
+			return
+		}
+		again, err := formatJSON(nil, &consume.Record{Key: first.Key, Value: first.Value, Headers: first.Headers, Timestamp: first.Timestamp})
+		if err = errors.Join(err, jsonParser(false)(withoutEnding(again), &second)); err != nil || !reflect.DeepEqual(first, second) {
+			t.Errorf("%+v reads back as %+v, %v", first, second, err)
+		}
+	})
+}
+
+func FuzzLine(f *testing.F) {
+	f.Add([]byte("a:1,b:-\tkey\tvalue"), "\t", ",")
+	f.Fuzz(func(t *testing.T, line []byte, separator, between string) {
+		parser, err := newLineParser(map[string]string{"parse.key": "true", "parse.headers": "true", "null.marker": "-", "key.separator": separator, "headers.separator": between})
+		var record produce.Record
+		if err == nil && parser.parse(line, &record) == nil && !(bytes.HasSuffix(line, record.Value) && bytes.Contains(line, record.Key)) {
+			t.Errorf("got %+v", record)
+		}
+	})
+}

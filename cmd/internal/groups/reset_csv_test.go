@@ -21,3 +21,18 @@ func TestAnExportReadsBack(t *testing.T) {
 		}
 	})
 }
+
+func FuzzOffsets(f *testing.F) {
+	f.Add([]byte("group,topic,partition,offset\n\"'=g\",t, 0,5\r\n\n"), "")
+	f.Add([]byte("t,0,5\n"), "g")
+	f.Fuzz(func(t *testing.T, text []byte, soleGroup string) {
+		read, err := parsePlan(text, soleGroup)
+		for group, offsets := range read {
+			for tp := range offsets {
+				if err == nil && (group == "" || tp.Topic == "" || tp.Partition < 0) {
+					t.Errorf("took %q and %v", group, tp)
+				}
+			}
+		}
+	})
+}
