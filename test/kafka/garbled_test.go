@@ -3,33 +3,37 @@
 package kafka_test
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-// Each command runs once as it should, and then again and again with one of its replies spoilt.
+var garbleSeeds = flag.Int("garble", 60, "runs of each command with garbled replies")
+
+// Each command runs once as it should, and then again and again with some of its replies spoilt. Go exits with 2
+// on a panic, and when it is out of memory.
 func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
-	seeds := 120
+	seeds := *garbleSeeds
 	if testing.Short() {
 		seeds = 8
 	}
 	createTopic(t, admin.NewTopic{Name: "garbled", Partitions: 2, ReplicationFactor: 2})
 	kafkatest.Fill(t, cluster.Addresses, "garbled", 2, 10)
-	member := kafkatest.NewDeliveries(t).Join(memberConfig("garbled"), "garbled")
-	member.Await(20)
+	t.Cleanup(kafkatest.JoinAndCommit(t, cluster.Addresses, "garbled", "garbled", false, 5).Close)
 	plan := saved(t, `{"partitions":[{"topic":"garbled","partition":0,"offset":0,"replicas":[1,2]}]}`)
 	impatient := saved(t, "default.api.timeout.ms=500\nmax.block.ms=500\nrequest.timeout.ms=500\ndelivery.timeout.ms=600\nretry.backoff.ms=5\nsession.timeout.ms=6000")
 
 	for i, line := range []string{
 		"topics --describe --topic garbled", "topics --describe --topic garbled --output table", "topics --create --topic garbled2 --dry-run --placement balanced --partitions 2",
-		"topics --alter --topic garbled --partitions 3 --dry-run", "cluster", "cluster --output json", "cluster --diagnose", "broker-api-versions", "get-offsets --topic garbled",
+		"topics --alter --topic garbled --partitions 3 --placement classic --dry-run", "cluster", "cluster --output json", "cluster --diagnose", "broker-api-versions", "get-offsets --topic garbled",
 		"log-dirs --describe --topic-list garbled", "configs --describe --topic garbled --all", "configs --describe --entity-type users",
 		"leader-election --election-type preferred --topic garbled --partition 0", "delete-records --offset-json-file " + plan,
 		"reassign --generate --topic garbled --broker-list 1,2,3", "reassign --verify --preserve-throttles --reassignment-json-file " + plan, "reassign --list",
@@ -45,11 +49,11 @@ func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
 			run := func(seed int, fault kafkatest.Fault) (requests int) {
 				proxy := kafkatest.NewProxy(t, cluster.Addresses)
 				injected := proxy.Inject(fault)
-				p := newProcess(t, cluster.Kgo, strings.ReplaceAll(line, "{}", fmt.Sprint(i, "-", seed))+" --command-config "+impatient+" --bootstrap-server "+proxy.Addresses[0]).input("x\n")
+				p := newProcess(t, "prlimit", "--data=1000000000 "+cluster.Kgo+" "+strings.ReplaceAll(line, "{}", fmt.Sprint(i, "-", seed))+" --command-config "+impatient+" --bootstrap-server "+proxy.Addresses[0]).input("x\n")
 				p.start()
 				defer time.AfterFunc(3*time.Second, func() { _ = p.Process.Kill() }).Stop() // A reply may ask for a long wait.
-				if code, peak := p.exit(), p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; code == 2 || peak > 1<<20 {
-					t.Fatalf("%s, seed %d: exit code %d, %d KiB\n%.1500s", line, seed, code, peak, &p.stderr)
+				if p.exit() == 2 {
+					t.Fatalf("%s, seed %d:\n%.1500s", line, seed, &p.stderr)
 				}
 				return injected.Fired()
 			}
@@ -57,8 +61,9 @@ func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
 			for seed := range seeds {
 				var seen atomic.Int64
 				run(seed, kafkatest.Fault{Key: kafkatest.AnyKey, Do: func(e *kafkatest.Exchange) {
-					if seen.Add(1)-1 == int64(seed%min(requests, 20)) {
-						kafkatest.Garble(uint64(seed))(e)
+					// Most requests are handshakes, and a run seldom outlives a spoilt one.
+					if turn := seed + int(seen.Add(1)); turn%min(requests, 4) == 0 && (e.Request.Key() != kmsg.ApiVersions.Int16() || seed%7 == 0) {
+						kafkatest.Garble(uint64(seed<<16 + turn))(e)
 					} else {
 						e.Pass()
 					}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -134,4 +135,33 @@ func TestMovesBetweenLogDirectories(t *testing.T) {
 		t.Errorf("%s", &java.stdout)
 	}
 	reassign.same(t, "--execute"+planFor("disk2"))
+}
+
+func TestPlansMoveLessThanJavas(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, from, to string
+		least          int
+	}{{"growth", "12", "1,2,3", 80}, {"drain", "123", "1,2", 80}, {"nothing", "123", "1,2,3", 0}} {
+		before := assign.Replicas{}
+		for p := range 120 {
+			before[int32(p)] = []int32{int32(c.from[p%len(c.from)] - '0'), int32(c.from[(p+1)%len(c.from)] - '0')}
+		}
+		createTopic(t, admin.NewTopic{Name: c.name, Replicas: before})
+		movesOf := func(generate func(*testing.T, string) *process) (moves int) {
+			_, text, _ := strings.Cut(generate(t, "--generate --disable-rack-aware --broker-list "+c.to+" --topics-to-move-json-file "+
+				saved(t, `{"version":1,"topics":[{"topic":"`+c.name+`"}]}`)).output(), "Proposed partition reassignment configuration")
+			var plan struct{ Partitions []assign.Placement }
+			kafkatest.Must(t, json.Unmarshal([]byte(text), &plan))
+			for _, p := range plan.Partitions {
+				moves += len(slices.DeleteFunc(p.Replicas, func(id int32) bool { return slices.Contains(before[p.Partition], id) }))
+			}
+			return moves
+		}
+		ours, theirs := movesOf(reassign.kgo), movesOf(reassign.java)
+		if t.Log(c.name, "kgo", ours, "Java", theirs); ours != c.least || theirs < ours {
+			t.Fail()
+		}
+		topics.kgo(t, "--delete --topic "+c.name).output()
+	}
 }

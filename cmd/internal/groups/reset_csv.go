@@ -72,6 +72,9 @@ func (p plan) add(row []string, soleGroup string) error {
 		return fmt.Errorf("it has %d columns, but for several groups it needs group, topic, partition and offset, with commas between", len(row))
 	}
 	group, topic := row[0], unguard(row[1])
+	if group == "" {
+		return errors.New("the group is empty")
+	}
 	if err := topicpattern.Check(topic); err != nil {
 		return err
 	}
