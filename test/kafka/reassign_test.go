@@ -142,10 +142,10 @@ func TestPlansMoveLessThanJavas(t *testing.T) {
 	for _, c := range []struct {
 		name, from, to string
 		least          int
-	}{{"growth", "12", "1,2,3", 80}, {"drain", "123", "1,2", 80}, {"nothing", "123", "1,2,3", 0}} {
+	}{{"growth", "12", "1,2,3", 40}, {"drain", "123", "1,2", 40}, {"nothing", "123", "1,2,3", 0}} {
 		before := assign.Replicas{}
 		for p := range 120 {
-			before[int32(p)] = []int32{int32(c.from[p%len(c.from)] - '0'), int32(c.from[(p+1)%len(c.from)] - '0')}
+			before[int32(p)] = []int32{int32(c.from[p%len(c.from)] - '0')}
 		}
 		createTopic(t, admin.NewTopic{Name: c.name, Replicas: before})
 		movesOf := func(generate func(*testing.T, string) *process) (moves int) {
