@@ -58,9 +58,9 @@ func (b *bench) peerComparisons() (all []comparison) {
 		all = append(all, b.producers("peers-discard", b.discarding, c))
 	}
 	for _, c := range cells {
-		real := b.producers("peers-produce", b.Bootstrap(), c)
-		real.before, real.after, real.warmUps = b.create(peersTopic), b.delete(peersTopic), 2
-		all = append(all, real)
+		onKafka := b.producers("peers-produce", b.Bootstrap(), c)
+		onKafka.before, onKafka.after, onKafka.warmUps = b.create(peersTopic), b.delete(peersTopic), 2
+		all = append(all, onKafka)
 	}
 	for _, c := range cells {
 		if c.batchKB == 16 {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -68,6 +69,6 @@ func (b *bench) byteGrowth() []comparison {
 		return b.kgo("consume", fmt.Sprint("--from-beginning --until-end --topic long", gb))
 	})
 	produce.before, produce.after = append(b.create("long1"), b.create("long10")...), b.delete("long.*")
-	consume.setUp, consume.tearDown = append(produce.before[:2:2], produce.contenders...), produce.after
+	consume.setUp, consume.tearDown = slices.Concat(produce.before, produce.contenders), produce.after
 	return []comparison{produce, consume}
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/kgo-cli/kgo/internal/textfile"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -37,7 +39,8 @@ func DecodeJSON[T any](text []byte) (document T, err error) {
 		return document, fmt.Errorf("line %d is not valid JSON: %w", line(syntax.Offset), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return document, fmt.Errorf("line %d: a JSON %s does not fit %q", line(mismatch.Offset), mismatch.Value, "/"+mismatch.Field)
+		field := strings.ToLower(mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]) // The rest has Go's names.
+		return document, fmt.Errorf("line %d: a JSON %s does not fit %q", line(mismatch.Offset), mismatch.Value, cmp.Or(field, "the document"))
 	}
 	return document, err
 }

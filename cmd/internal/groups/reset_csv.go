@@ -29,7 +29,7 @@ func parsePlan(text []byte, soleGroup string) (plan, error) {
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, true
 	offsets := plan{}
-	for {
+	for columns := []int(nil); ; {
 		row, err := reader.Read()
 		switch {
 		case errors.Is(err, io.EOF) && len(offsets) == 0:
@@ -45,19 +45,49 @@ func parsePlan(text []byte, soleGroup string) (plan, error) {
 		for len(row) > 0 && row[len(row)-1] == "" {
 			row = row[:len(row)-1]
 		}
-		if len(row) == 0 || len(offsets) == 0 && isHeader(row) {
+		if len(row) == 0 {
 			continue
 		}
-		if err := offsets.add(row, soleGroup); err != nil {
+		if len(offsets) == 0 && columns == nil {
+			if columns = columnsOf(row); columns != nil {
+				continue
+			}
+		}
+		if err := offsets.add(pick(row, columns), soleGroup); err != nil {
 			line, _ := reader.FieldPos(0)
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 }
 
-func isHeader(row []string) bool {
-	last := len(row) - 1
-	return last >= 2 && strings.EqualFold(row[last-2], "topic") && strings.EqualFold(row[last-1], "partition") && strings.HasSuffix(strings.ToLower(row[last]), "offset")
+// columnsOf returns where a header has the group, if it has one, the topic, the partition and the offset. It is nil
+// for any other row, and for a header with several kinds of offsets.
+func columnsOf(row []string) (columns []int) {
+	for _, name := range []string{"group", "topic", "partition", "offset"} {
+		is := func(title string) bool {
+			return strings.EqualFold(title, name) || name == "offset" && strings.HasSuffix(strings.ToLower(title), name) ||
+				name == "group" && strings.Contains(strings.ToLower(title), name)
+		}
+		switch at := slices.IndexFunc(row, is); {
+		case at >= 0 && !slices.ContainsFunc(row[at+1:], is):
+			columns = append(columns, at)
+		case at >= 0 || name != "group":
+			return nil
+		}
+	}
+	return columns
+}
+
+func pick(row []string, columns []int) (picked []string) {
+	if columns == nil {
+		return row
+	}
+	for _, at := range columns {
+		if picked = append(picked, ""); at < len(row) {
+			picked[len(picked)-1] = row[at]
+		}
+	}
+	return picked
 }
 
 func (p plan) add(row []string, soleGroup string) error {

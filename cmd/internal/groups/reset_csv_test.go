@@ -36,3 +36,17 @@ func FuzzOffsets(f *testing.F) {
 		}
 	})
 }
+
+func TestAHeaderNamesTheColumns(t *testing.T) {
+	for text, want := range map[string]int64{
+		"Offset,note,Partition,Topic\n5,x,1,t\n":                  5,
+		"topic,partition,new-offset,group id\nt,1,6,g\n":          6,
+		"topic,partition,current-offset,end-offset\nt,1,5,6\n":    0,
+		"topic,partition,offset,group\nt,1,5\n":                   0,
+		"topic,partition,offset\nt,1,5\ntopic,partition,offset\n": 0,
+	} {
+		if read, err := parsePlan([]byte(text), "g"); read["g"][client.TopicPartition{Topic: "t", Partition: 1}] != want || (err != nil) != (want == 0) {
+			t.Errorf("%q gives %v, %v", text, read, err)
+		}
+	}
+}

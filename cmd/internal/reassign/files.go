@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/internal/rollout"
@@ -59,7 +60,7 @@ func (d planDocument) plan() (rollout.Plan, error) {
 		}
 		plan.Replicas[tp] = entry.Replicas
 		for i, dir := range entry.LogDirs {
-			if dir != anyDir {
+			if dir = strings.TrimSpace(dir); !strings.EqualFold(dir, anyDir) {
 				plan.Dirs[admin.Replica{TopicPartition: tp, Broker: entry.Replicas[i]}] = dir
 			}
 		}
