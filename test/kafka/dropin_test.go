@@ -29,7 +29,11 @@ func TestEveryFlagOfTheJavaToolsIsTakenOrListed(t *testing.T) {
 	links, _ := filepath.Glob(linked(t) + "/*.sh")
 	for _, link := range links {
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(link), "kafka-"), ".sh")
-		help, err := exec.Command(cluster.OwnTool(name), "--help").CombinedOutput()
+		ask := exec.Command(cluster.OwnTool(name), "--help")
+		if name == "e2e-latency" { // Without one of its flags, it expects its older arguments.
+			ask.Args = append(ask.Args, "--topic", "t")
+		}
+		help, err := ask.CombinedOutput()
 		flags := regexp.MustCompile(`(?m)^(?:  )?(--[a-z][a-z.-]*[a-z])[ \n]`).FindAllSubmatch(regexp.MustCompile(`(?m)^(--\S+[-.]) .*\n  ([a-z]\S*)`).ReplaceAll(help, []byte("$1$2")), -1)
 		if len(flags) < 2 && cluster.Version >= "4" {
 			t.Errorf("%s: %v, %s", name, err, help)
