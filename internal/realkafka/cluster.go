@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,6 +91,12 @@ func (c *Cluster) Build(ctx context.Context, directory string) (string, error) {
 
 // Bootstrap is the value for --bootstrap-server.
 func (c *Cluster) Bootstrap() string { return strings.Join(c.Addresses, ",") }
+
+// ZooKeeper is the value for --zookeeper, before Kafka 3.
+func (c *Cluster) ZooKeeper() string {
+	first := netip.MustParseAddrPort(c.Addresses[0])
+	return netip.AddrPortFrom(first.Addr(), first.Port()-1).String()
+}
 
 // JavaTool is the path of one of the newest release's tools, such as "topics".
 func (c *Cluster) JavaTool(name string) string { return filepath.Join(c.javaBin, "kafka-"+name+".sh") }

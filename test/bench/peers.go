@@ -20,7 +20,7 @@ type cell struct {
 	codec         string
 }
 
-func (b *bench) recordsOf(c cell) int { return b.records(map[int]float64{100: 5e6, 1000: 1e6}[c.size]) }
+func (b *bench) recordsOf(c cell) int { return b.records(map[int]float64{100: 4e6, 1000: 8e5}[c.size]) }
 
 func (b *bench) payloadFile(size int, codec string) string {
 	return filepath.Join(b.Dir, fmt.Sprint("payloads", size, codec))

@@ -5,10 +5,12 @@ package kafka_test
 import (
 	"context"
 	"net"
+	"slices"
 	"syscall"
 	"testing"
 
 	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/zookeeper"
 )
 
 // endBroker returns when the broker's process has ended.
@@ -44,6 +46,12 @@ func pauseBroker(t *testing.T, id int) (resume func()) {
 func restartBroker(t *testing.T, id int) {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context()) // It also runs in clean-ups.
+	if cluster.Version < "3" {                // A broker exits at once if ZooKeeper still has its last session.
+		kafkatest.Eventually(t, "ZooKeeper has forgotten the broker", func() bool {
+			listed, err := zookeeper.Brokers(ctx, cluster.ZooKeeper(), "PLAINTEXT")
+			return err == nil && !slices.Contains(listed, cluster.Addresses[id-1])
+		})
+	}
 	kafkatest.Must(t, cluster.Restart(ctx, id))
 	kafkatest.Must(t, awaitBrokers(ctx))
 	overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output()
