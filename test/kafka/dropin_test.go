@@ -3,8 +3,6 @@
 package kafka_test
 
 import (
-	"fmt"
-	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,7 +95,7 @@ func TestAnOldTutorialRunsAsTyped(t *testing.T) {
 	run := func(bin, topic string) string {
 		script := exec.Command("bash", "-o", "pipefail", "-c", tutorial)
 		script.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "T="+topic, "B="+cluster.Addresses[0], "KAFKA_OPTS=-Dfile.encoding=UTF-8", "KGO_OUTPUT=json",
-			fmt.Sprint("ZK=127.0.0.1:", netip.MustParseAddrPort(cluster.Addresses[0]).Port()-1))
+			"ZK="+cluster.ZooKeeper())
 		var stderr strings.Builder
 		script.Stderr = &stderr
 		out, err := script.Output()
