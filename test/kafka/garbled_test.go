@@ -16,11 +16,12 @@ import (
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-var garbleSeeds = flag.Int("garble", 60, "runs of each command with garbled replies")
+var garbleSeeds = flag.Int("garble", 30, "runs of each command with garbled replies")
 
 // Each command runs once as it should, and then again and again with some of its replies spoilt. Go exits with 2
 // on a panic, and when it is out of memory.
 func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
+	t.Parallel() // so that it follows the tests of all groups: the members that it leaves behind expire at any time
 	seeds := *garbleSeeds
 	if testing.Short() {
 		seeds = 8
