@@ -68,13 +68,15 @@ func TestTheOffsetsFormatterMatchesJava(t *testing.T) {
 	createTopic(t, admin.NewTopic{Name: "formatted"})
 	groups.kgo(t, "--reset-offsets --group formatted --topic formatted --to-latest --execute").output()
 	groups.kgo(t, "--delete --group formatted").output()
-	const line = "--topic __consumer_offsets --from-beginning --formatter org.apache.kafka.tools.consumer.OffsetsMessageFormatter "
 	ours := func(text string) string {
 		return strings.Join(regexp.MustCompile(`\{"key":\{"type":1,"data":\{"group":"formatted".*?(null|\}\})\}`).FindAllString(text, -1), "\n")
 	}
 	var kgo *process
-	var got string
+	var line, got string
+	partition := 0 // Only within one do the first records stay the same while other groups commit.
 	kafkatest.Eventually(t, "the commit and its deletion are there", func() bool {
+		partition = (partition + 1) % 3
+		line = fmt.Sprint("--topic __consumer_offsets --partition ", partition, " --offset earliest --formatter org.apache.kafka.tools.consumer.OffsetsMessageFormatter ")
 		kgo = consumer.kgo(t, line+"--until-end")
 		got = ours(kgo.output())
 		return strings.Count(got, "\n") == 1
