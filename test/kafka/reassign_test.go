@@ -122,7 +122,11 @@ func TestAnInterruptedRolloutIsResumed(t *testing.T) {
 }
 
 func TestMovesBetweenLogDirectories(t *testing.T) {
-	createTopic(t, admin.NewTopic{Name: "disks", Replicas: assign.Replicas{0: {1}}})
+	replicas := []int32{1}
+	if cluster.Version[0] == '3' { // Its fetcher can fail for good if a replica changes its directory while it is created.
+		replicas = append(replicas, 2)
+	}
+	createTopic(t, admin.NewTopic{Name: "disks", Replicas: assign.Replicas{0: replicas}})
 	kafkatest.Fill(t, cluster.Addresses, "disks", 1, 1000)
 	planFor := func(disk string) string {
 		return " --reassignment-json-file " + saved(t, fmt.Sprintf(`{"partitions":[{"topic":"disks","partition":0,"replicas":[1,2],"log_dirs":[%q,%q]}]}`,
