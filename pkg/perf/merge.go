@@ -67,13 +67,9 @@ func checkWorkers(workers []*Result) error {
 
 // Differences returns the names of the settings that differ, sorted.
 func (s Setup) Differences(other Setup) []string {
-	all := maps.Clone(s.Settings)
-	for name, value := range other.Settings {
-		if all == nil {
-			all = map[string]string{}
-		}
-		all[name] = value
-	}
+	all := map[string]string{}
+	maps.Copy(all, s.Settings)
+	maps.Copy(all, other.Settings)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return s.Settings[name] == other.Settings[name] })
 }
 

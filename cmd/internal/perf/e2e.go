@@ -48,10 +48,7 @@ kafka-e2e-latency, whose arguments also work: SERVER TOPIC RECORDS ACKS SIZE [PR
 	flags.IntVar(&o.headerKeySize, "record-header-key-size", 0, "`bytes` in each header's key")
 	flags.IntVar(&o.headerSize, "record-header-size", 0, "`bytes` in each header's value, or -1 for null")
 	o.addRecordFlags(flags)
-	o.addShapeFlags(flags, 0, 0)
-	o.addShardFlags(flags)
-	o.addResultFlags(flags)
-	o.addHistogramFlag(flags)
+	o.addRunFlags(flags)
 	return o.bind(command, o.check, o.run)
 }
 

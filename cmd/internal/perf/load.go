@@ -70,10 +70,14 @@ func (l *load) addShapeFlags(flags *pflag.FlagSet, duration, warmup time.Duratio
 	flags.Float64Var(&w.Keys.Exponent, "zipf-exponent", 1.1, "`skew` of zipf keys, above 1")
 }
 
-func (l *load) addShardFlags(flags *pflag.FlagSet) {
+// addRunFlags defines what kgo adds to a single run, so that producer and e2e both serve as workers.
+func (l *load) addRunFlags(flags *pflag.FlagSet) {
+	l.addShapeFlags(flags, 0, 0)
 	flags.StringVar(&l.shard, "shard", "", "send only part `I/N` of the workload, with I from 0")
 	flags.StringVar(&l.startAt, "start-at", "", "begin at this `time`, such as 2026-01-31T12:00:00Z, which all shards share")
 	l.addPublishFlags(flags)
+	l.addResultFlags(flags)
+	l.addHistogramFlag(flags)
 }
 
 func (l *load) checkRecords(rules *cli.Rules) {

@@ -33,10 +33,7 @@ func newProducer(env *cli.Env) *cobra.Command {
 	flags.BoolVar(&o.printMetrics, "print-metrics", false, "print the producer's counters at the end")
 	o.addRecordFlags(flags)
 	cli.Argparse(flags)
-	o.addShapeFlags(flags, 0, 0)
-	o.addShardFlags(flags)
-	o.addResultFlags(flags)
-	o.addHistogramFlag(flags)
+	o.addRunFlags(flags)
 	return o.bind(command, o.check, o.run)
 }
 
