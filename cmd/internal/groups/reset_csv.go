@@ -75,6 +75,9 @@ func columnsOf(row []string) (columns []int) {
 			return nil
 		}
 	}
+	if len(row) == 4 && slices.Equal(columns, []int{1, 2, 3}) { // Java's layout: the first is the group, whatever its title.
+		return []int{0, 1, 2, 3}
+	}
 	return columns
 }
 

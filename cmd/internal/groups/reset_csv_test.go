@@ -42,6 +42,7 @@ func TestAHeaderNamesTheColumns(t *testing.T) {
 		"Offset,note,Partition,Topic\n5,x,1,t\n":                  5,
 		"topic,partition,new-offset,group id\nt,1,6,g\n":          6,
 		"topic,partition,current-offset,end-offset\nt,1,5,6\n":    0,
+		"consumer,topic,partition,offset\ng,t,1,7\nh,t,1,8\n":     7,
 		"topic,partition,offset,group\nt,1,5\n":                   0,
 		"topic,partition,offset\nt,1,5\ntopic,partition,offset\n": 0,
 	} {
