@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -123,7 +124,7 @@ func (r *Run) start(ctx context.Context, s *Status, partitions []client.TopicPar
 			dirs[replica] = s.Dirs[replica]
 		}
 	}
-	for _, result := range r.Admin.Reassign(ctx, targets) {
+	for _, result := range s.Reassign(ctx, r.Admin, targets, dirs) {
 		if result.Err != nil {
 			err = errors.Join(err, fmt.Errorf("%v: %w", result.TopicPartition, result.Err))
 		}
@@ -135,6 +136,14 @@ func (r *Run) start(ctx context.Context, s *Status, partitions []client.TopicPar
 		r.started[tp] = time.Now()
 	}
 	return err
+}
+
+// Reassign starts the moves to targets, so that new replicas are created in their dirs.
+func (s *Status) Reassign(ctx context.Context, a *admin.Admin, targets map[client.TopicPartition][]int32, dirs map[admin.Replica]string) []admin.PartitionResult {
+	added := maps.Clone(dirs)
+	maps.DeleteFunc(added, func(r admin.Replica, _ string) bool { return slices.Contains(s.Current[r.TopicPartition], r.Broker) })
+	a.ChooseLogDirs(ctx, added)
+	return a.Reassign(ctx, targets)
 }
 
 // MoveLogs returns the replicas that have begun to move, sorted, and the others' failures.

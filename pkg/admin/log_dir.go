@@ -81,22 +81,24 @@ func (r Replica) Compare(other Replica) int {
 	return cmp.Or(cmp.Compare(r.Broker, other.Broker), r.TopicPartition.Compare(other.TopicPartition))
 }
 
+// ChooseLogDirs tells brokers where to create replicas that a reassignment is about to give them. That saves a second copy,
+// which Kafka 3.9 can fail for good while the replica is new. Brokers confirm nothing here; MoveLogs does, afterwards.
+func (a *Admin) ChooseLogDirs(ctx context.Context, dirs map[Replica]string) {
+	each.Once(ctx, slices.Collect(maps.Keys(dirs)), a.askForDirs(dirs))
+}
+
 // MoveLogs starts to move replicas to the given directories of their brokers, and returns the failures. It waits for
 // a replica that a reassignment has yet to create.
 func (a *Admin) MoveLogs(ctx context.Context, dirs map[Replica]string) map[Replica]error {
-	outcomes := each.Retry(ctx, a.client, slices.Collect(maps.Keys(dirs)), func(ctx context.Context, pending []Replica, report each.Report[Replica, done]) error {
+	failed := errorsOf(each.Retry(ctx, a.client, slices.Collect(maps.Keys(dirs)), a.askForDirs(dirs)))
+	maps.DeleteFunc(failed, func(_ Replica, err error) bool { return err == nil })
+	return failed
+}
+
+func (a *Admin) askForDirs(dirs map[Replica]string) func(context.Context, []Replica, each.Report[Replica, done]) error {
+	return func(ctx context.Context, pending []Replica, report each.Report[Replica, done]) error {
 		each.Route(pending, func(r Replica) client.Route { return client.BrokerID(r.Broker) }, report, func(to client.Route, replicas []Replica) error {
-			byDir := map[string][]client.TopicPartition{}
-			for _, replica := range replicas {
-				byDir[dirs[replica]] = append(byDir[dirs[replica]], replica.TopicPartition)
-			}
-			request := &kmsg.AlterReplicaLogDirsRequest{}
-			for path, partitions := range byDir {
-				request.Dirs = append(request.Dirs, kmsg.AlterReplicaLogDirsRequestDir{Dir: path, Topics: byTopic(partitions, func(name string, ids []int32) kmsg.AlterReplicaLogDirsRequestDirTopic {
-					return kmsg.AlterReplicaLogDirsRequestDirTopic{Topic: name, Partitions: ids}
-				})})
-			}
-			reply, err := wire.CallKmsg[*kmsg.AlterReplicaLogDirsResponse](ctx, a.client, to, wire.Kmsg{Request: request})
+			reply, err := wire.CallKmsg[*kmsg.AlterReplicaLogDirsResponse](ctx, a.client, to, wire.Kmsg{Request: dirsRequest(replicas, dirs)})
 			if err != nil {
 				return err
 			}
@@ -108,8 +110,19 @@ func (a *Admin) MoveLogs(ctx context.Context, dirs map[Replica]string) map[Repli
 			return nil
 		})
 		return nil
-	})
-	failed := errorsOf(outcomes)
-	maps.DeleteFunc(failed, func(_ Replica, err error) bool { return err == nil })
-	return failed
+	}
+}
+
+func dirsRequest(replicas []Replica, dirs map[Replica]string) *kmsg.AlterReplicaLogDirsRequest {
+	byDir := map[string][]client.TopicPartition{}
+	for _, replica := range replicas {
+		byDir[dirs[replica]] = append(byDir[dirs[replica]], replica.TopicPartition)
+	}
+	request := &kmsg.AlterReplicaLogDirsRequest{}
+	for path, partitions := range byDir {
+		request.Dirs = append(request.Dirs, kmsg.AlterReplicaLogDirsRequestDir{Dir: path, Topics: byTopic(partitions, func(name string, ids []int32) kmsg.AlterReplicaLogDirsRequestDirTopic {
+			return kmsg.AlterReplicaLogDirsRequestDirTopic{Topic: name, Partitions: ids}
+		})})
+	}
+	return request
 }

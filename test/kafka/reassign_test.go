@@ -13,8 +13,10 @@ import (
 	"testing"
 
 	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/rollout"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/assign"
+	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 
@@ -122,11 +124,7 @@ func TestAnInterruptedRolloutIsResumed(t *testing.T) {
 }
 
 func TestMovesBetweenLogDirectories(t *testing.T) {
-	replicas := []int32{1}
-	if cluster.Version[0] == '3' { // Its fetcher can fail for good if a replica changes its directory while it is created.
-		replicas = append(replicas, 2)
-	}
-	createTopic(t, admin.NewTopic{Name: "disks", Replicas: assign.Replicas{0: replicas}})
+	createTopic(t, admin.NewTopic{Name: "disks", Replicas: assign.Replicas{0: {1}}})
 	kafkatest.Fill(t, cluster.Addresses, "disks", 1, 1000)
 	planFor := func(disk string) string {
 		return " --reassignment-json-file " + saved(t, fmt.Sprintf(`{"partitions":[{"topic":"disks","partition":0,"replicas":[1,2],"log_dirs":[%q,%q]}]}`,
@@ -139,6 +137,27 @@ func TestMovesBetweenLogDirectories(t *testing.T) {
 		t.Errorf("%s", &java.stdout)
 	}
 	reassign.same(t, "--execute"+planFor("disk2"))
+}
+
+// A broker that is left to itself would spread the replicas over its directories.
+func TestNewReplicasAreCreatedInTheirDirectories(t *testing.T) {
+	createTopic(t, admin.NewTopic{Name: "born", Replicas: assign.Replicas{0: {1}, 1: {1}, 2: {1}, 3: {1}}})
+	a, plan := kafkatest.Admin(t, cluster.Addresses), rollout.Plan{Replicas: map[client.TopicPartition][]int32{}, Dirs: map[admin.Replica]string{}}
+	for p := range int32(4) {
+		tp := client.TopicPartition{Topic: "born", Partition: p}
+		plan.Replicas[tp], plan.Dirs[admin.Replica{TopicPartition: tp, Broker: 2}] = []int32{1, 2}, fmt.Sprint(cluster.Dir, "/brokers/2/disk", 1+p/3)
+	}
+	status, err := rollout.Look(t.Context(), a, plan)
+	kafkatest.Must(t, err)
+	status.Reassign(t.Context(), a, plan.Replicas, plan.Dirs)
+	awaitTopic(t, "born", func(p admin.Partition) bool { return len(p.ISR) == 2 && len(p.Adding) == 0 })
+	disks, err := rollout.ReadDisks(t.Context(), a, []int32{2})
+	kafkatest.Must(t, err)
+	for replica, dir := range plan.Dirs {
+		if !disks.InDir(replica, dir) {
+			t.Errorf("%v is in %v", replica, disks.Logs[replica])
+		}
+	}
 }
 
 func TestPlansMoveLessThanJavas(t *testing.T) {

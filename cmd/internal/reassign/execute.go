@@ -29,7 +29,7 @@ func (o *options) execute(ctx context.Context, s *rollout.Status) error {
 		return o.seeThrough(ctx, s)
 	}
 
-	if err := failures("Error reassigning partition(s):", o.Admin.Reassign(ctx, s.Replicas)); err != nil {
+	if err := failures("Error reassigning partition(s):", s.Reassign(ctx, o.Admin, s.Replicas, s.Dirs)); err != nil {
 		return err
 	}
 	o.Say(fmt.Sprintf("Successfully started partition reassignment%s for %s", cli.Plural(len(s.Replicas)), cli.Join(s.Partitions(), ",")))
