@@ -21,7 +21,7 @@ import (
 
 var (
 	chaosSeed    = flag.Uint64("seed", 1, "of TestChaos's faults")
-	chaosFaults  = flag.Int("faults", 4, "how many TestChaos causes")
+	chaosFaults  = flag.Int("faults", 4, "the least that TestChaos causes")
 	chaosRecords = flag.Int64("records", 200_000, "the least that TestChaos sends")
 )
 
@@ -45,12 +45,13 @@ func TestChaos(t *testing.T) {
 	loading.Go(func() { c.load(faulty, history) })
 	t.Cleanup(loading.Wait)
 	kinds := []func(){c.kill, c.stop, c.pause, c.freeze}
-	for done := range *chaosFaults {
-		if done%len(kinds) == 0 {
+	faults := 0
+	for ; faults < *chaosFaults || c.Stats().AcknowledgedRecords < *chaosRecords; faults++ {
+		if faults%len(kinds) == 0 {
 			c.random.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
 		}
 		c.awaitProgress()
-		kinds[done%len(kinds)]()
+		kinds[faults%len(kinds)]()
 		overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output()
 		election.kgo(t, "--election-type preferred --all-topic-partitions").output()
 	}
@@ -60,10 +61,10 @@ func TestChaos(t *testing.T) {
 
 	stats := c.Stats()
 	kafkatest.Must(t, history.Check(kafkatest.Log(t, cluster.Addresses, "chaos")))
-	if stats.FailedRecords > 0 || stats.AcknowledgedRecords < *chaosRecords || stats.RetriedBatches == 0 || stats.PeakBuffered > config.BufferMemory {
+	if stats.FailedRecords > 0 || stats.RetriedBatches == 0 || stats.PeakBuffered > config.BufferMemory {
 		t.Errorf("%+v", stats)
 	}
-	t.Logf("%d records through %d faults, with %d batches sent again", stats.AcknowledgedRecords, *chaosFaults, stats.RetriedBatches)
+	t.Logf("%d records through %d faults, with %d batches sent again", stats.AcknowledgedRecords, faults, stats.RetriedBatches)
 	for name, deliveries := range groups {
 		deliveries.Await(int(stats.AcknowledgedRecords))
 		_, repeats := deliveries.Counts()
@@ -88,8 +89,8 @@ func (c chaos) joinGroups() map[string]*kafkatest.Deliveries {
 func (c chaos) load(faulty context.Context, history *kafkatest.History) {
 	const tick, faultTime = 10 * time.Millisecond, 12 * time.Second
 	burst, ticks := max(*chaosRecords/int64(*chaosFaults)/int64(faultTime/tick), 1), time.Tick(tick)
-	for sent := int64(0); c.Context().Err() == nil && (faulty.Err() == nil || sent < *chaosRecords); sent++ {
-		if history.Send(c.Context(), c.Producer, produce.Record{Topic: "chaos", Value: make([]byte, 80)}); sent%burst == 0 && faulty.Err() == nil {
+	for sent := int64(0); faulty.Err() == nil; sent++ {
+		if history.Send(c.Context(), c.Producer, produce.Record{Topic: "chaos", Value: make([]byte, 80)}); sent%burst == 0 {
 			<-ticks
 		}
 	}

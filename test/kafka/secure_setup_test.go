@@ -84,6 +84,7 @@ func (s *secured) settings(port int) []string {
 		"ssl.truststore.location=" + s.dir + "/trust.jks", "listener.name.mutual.ssl.client.auth=required",
 		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER", "listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512",
 		"connections.max.reauth.ms=2000", "connection.failed.authentication.delay.ms=0",
+		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer", "allow.everyone.if.no.acl.found=true", "super.users=User:ANONYMOUS",
 	}
 	const modules = "org.apache.kafka.common.security."
 	for _, listener := range []string{"sasl_plaintext", "sasl_ssl"} {

@@ -3,12 +3,18 @@
 package kafka_test
 
 import (
+	"errors"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl/plain"
+
 	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/produce"
 )
 
 const (
@@ -26,6 +32,7 @@ func TestSecuredClusters(t *testing.T) {
 	t.Run("files", s.testFilesAsPeopleBringThem)
 	t.Run("errors", s.testEachFailureHasItsOwnMessage)
 	t.Run("long", s.testLongRunsAuthenticateAgain)
+	t.Run("denied", s.testADeniedBatchMidStream)
 }
 
 func (s *secured) testFilesAsPeopleBringThem(t *testing.T) {
@@ -114,5 +121,32 @@ func (s *secured) testLongRunsAuthenticateAgain(t *testing.T) {
 	perfProducer.kgo(t, "--num-records 3000 --throughput 500 --record-size 1 --command-property retries=0"+line).output()
 	if read := strings.Count(reader.output(), "\n"); read != 3000 || s.tokens.Load()-before < 4 {
 		t.Errorf("%d records with %d tokens", read, s.tokens.Load()-before)
+	}
+}
+
+// The right to write is taken away under a running producer, and given back.
+func (s *secured) testADeniedBatchMidStream(t *testing.T) {
+	kafkatest.CreateTopic(t, []string{s.plain}, admin.NewTopic{Name: "denied"})
+	config := produce.DefaultConfig(s.sasl)
+	config.Client.SASL = plain.Mechanism{Username: "alice", Password: "wonder"}
+	alice := &sender{newProducer(t, config), kafkatest.NewHistory(), t, "denied"}
+	rule := func(change string) { acls.java(t, change+" --topic denied --bootstrap-server "+s.plain).output() }
+	sendUntil := func(what string, outcome produce.Outcome) {
+		before := len(alice.Results(outcome))
+		kafkatest.Eventually(t, what, func() bool {
+			alice.send(10, nil)
+			_ = alice.Flush(kafkatest.Context(t)) // The history has the failures.
+			return len(alice.Results(outcome)) >= before+10
+		})
+	}
+
+	alice.settle(10, nil)
+	rule("--add --allow-principal User:alice --operation Describe")
+	sendUntil("a batch is denied", produce.NotWritten)
+	rule("--add --allow-principal User:alice --operation Write")
+	sendUntil("sending resumes", produce.Acknowledged)
+	kafkatest.Must(t, alice.Check(kafkatest.Log(t, []string{s.plain}, "denied")))
+	if denial := alice.Results(produce.NotWritten)[0].Err; !errors.Is(denial, kafka.TopicAuthorizationFailed) || len(alice.Results(produce.Unknown)) > 0 {
+		t.Error(denial, alice.Results(produce.Unknown))
 	}
 }
