@@ -4,6 +4,7 @@ package each
 import (
 	"context"
 	"errors"
+	"net"
 	"sync"
 
 	"github.com/segmentio/kafka-go"
@@ -17,6 +18,8 @@ var errLeftOut = errors.New("the broker's reply left it out")
 type Outcome[V any] struct {
 	Value V
 	Err   error
+	// Unanswered is true if an earlier attempt may have taken effect.
+	Unanswered bool
 }
 
 // Report records an item's outcome. It is safe for concurrent use.
@@ -52,6 +55,7 @@ func Retry[K comparable, V any](ctx context.Context, c *client.Client, keys []K,
 		pending = nil
 		for _, key := range asked {
 			outcome := reported[key]
+			outcome.Unanswered = outcomes[key].Unanswered || unanswered(outcomes[key].Err)
 			if outcomes[key] = outcome; transient(outcome.Err) || ctx.Err() != nil && errors.Is(outcome.Err, ctx.Err()) {
 				pending, again = append(pending, key), outcome.Err
 			}
@@ -71,7 +75,7 @@ func Once[K comparable, V any](ctx context.Context, keys []K, attempt func(conte
 	err := attempt(ctx, keys, func(key K, value V, err error) {
 		mu.Lock()
 		defer mu.Unlock()
-		reported[key] = Outcome[V]{value, err}
+		reported[key] = Outcome[V]{Value: value, Err: err}
 	})
 	if err == nil {
 		err = errLeftOut
@@ -82,6 +86,14 @@ func Once[K comparable, V any](ctx context.Context, keys []K, attempt func(conte
 		}
 	}
 	return reported
+}
+
+func unanswered(err error) bool {
+	if code, fromBroker := errors.AsType[kafka.Error](err); fromBroker {
+		return code == kafka.RequestTimedOut
+	}
+	failed, onNetwork := errors.AsType[*net.OpError](err)
+	return err != nil && (!onNetwork || failed.Op != "dial")
 }
 
 // final marks a failure that is not worth waiting out.

@@ -6,6 +6,7 @@ package admin
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -43,10 +44,18 @@ func (results Results) Err() error {
 // done is the value of a change, which has only its error to report.
 type done = struct{}
 
+// failureOf warns that a refusal such as "already exists" may be an echo of the change itself.
+func failureOf(change each.Outcome[done]) error {
+	if change.Err != nil && change.Unanswered {
+		return fmt.Errorf("%w (an earlier attempt got no answer, and may have made the change)", change.Err)
+	}
+	return change.Err
+}
+
 func resultsOf(outcomes map[string]each.Outcome[done]) Results {
 	results := make(Results, 0, len(outcomes))
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
-		results = append(results, Result{name, outcomes[name].Err})
+		results = append(results, Result{name, failureOf(outcomes[name])})
 	}
 	return results
 }
@@ -67,7 +76,7 @@ func partitionResults(errs map[client.TopicPartition]error) (results []Partition
 func errorsOf[K comparable](outcomes map[K]each.Outcome[done]) map[K]error {
 	errs := make(map[K]error, len(outcomes))
 	for key, outcome := range outcomes {
-		errs[key] = outcome.Err
+		errs[key] = failureOf(outcome)
 	}
 	return errs
 }

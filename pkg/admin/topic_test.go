@@ -64,6 +64,26 @@ func TestCreateFollowsTheControllerAndWaitsForEveryBroker(t *testing.T) {
 	kafkatest.Must(t, a.CreateTopics(t.Context(), admin.NewTopic{Name: "t"}).Err())
 }
 
+func TestARefusalAfterALostReplySaysSo(t *testing.T) {
+	a, proxy := behindProxy(t)
+	for _, c := range []struct {
+		key    kmsg.Key
+		echo   kafka.Error
+		change func() admin.Results
+	}{
+		{kmsg.CreateTopics, kafka.TopicAlreadyExists, func() admin.Results { return a.CreateTopics(t.Context(), admin.NewTopic{Name: "t", Partitions: 1}) }},
+		{kmsg.CreatePartitions, kafka.InvalidPartitionNumber, func() admin.Results { return a.GrowTopics(t.Context(), admin.Growth{Partitions: 2}, "t") }},
+		{kmsg.DeleteTopics, kafka.UnknownTopicOrPartition, func() admin.Results { return a.DeleteTopics(t.Context(), "t") }},
+	} {
+		proxy.Inject(kafkatest.Fault{Key: c.key, Times: 1, Do: kafkatest.LoseReply})
+		for _, lost := range []bool{true, false} {
+			if err := c.change().Err(); !errors.Is(err, c.echo) || strings.Contains(err.Error(), "may have made the change") != lost {
+				t.Errorf("%s, with a lost reply %v: %v", c.key.Name(), lost, err)
+			}
+		}
+	}
+}
+
 func TestDescriptionsAreTheSameAtAnyPageSize(t *testing.T) {
 	a, proxy := behindProxy(t)
 	var names []string
