@@ -77,6 +77,7 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 	if nearest < 0 {
 		return false
 	}
+	l.resumeAt(from, to, out.slot) // Holdings begin heaviest first, so the next best are right behind it.
 	if l.move(from, to, out.slot); swap {
 		l.move(to, from, back.slot)
 	}
@@ -85,6 +86,7 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 
 // candidates leaves out partitions that are as good as empty, unless all are: moving those would only cause work.
 func (l *layout) candidates(from, to node) (found []candidate) {
+	found = make([]candidate, 0, min(bytesSample, len(l.held[from])))
 	least := l.load[from] / int64(max(len(l.held[from]), 1)) / 100
 	for slot, index := range l.search(from, to) {
 		if it := &l.items[index]; it.weight >= least && l.mayShift(it, from, to) {

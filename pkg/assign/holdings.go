@@ -31,6 +31,8 @@ func (h *holdings) search(from, to node) iter.Seq2[int, int32] {
 	}
 }
 
+func (h *holdings) resumeAt(from, to node, slot int) { h.cursors[h.pair(from, to)] = int32(slot) }
+
 // hand passes the item at a slot to another broker, and returns it. The last of from's items takes the slot.
 func (h *holdings) hand(from, to node, slot int) int32 {
 	held := h.held[from]

@@ -112,6 +112,15 @@ func TestBytesAreEvenedOutWithLittleCopying(t *testing.T) {
 	}
 }
 
+func TestMovesByBytesGrowNoFasterThanThePartitions(t *testing.T) {
+	moves := func(topics int) int {
+		return must(assign.Rebalance{Brokers: brokersIn(3, 15), Partitions: evenCluster(brokersIn(3, 12), topics, 100)}.ByBytes()).Moves
+	}
+	if few, many := moves(10), moves(100); many > 11*few {
+		t.Errorf("%d moves, and %d for ten times the partitions", few, many)
+	}
+}
+
 func TestEveryTopicSharesInAnExpansionOrADrain(t *testing.T) {
 	for _, sizes := range [][2]int{{3, 6}, {8, 6}} {
 		plan := must(assign.Rebalance{Brokers: brokersIn(1, sizes[1]), Partitions: evenCluster(brokersIn(1, sizes[0]), 5, 24)}.ByCount())
