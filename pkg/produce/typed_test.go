@@ -27,6 +27,20 @@ func (t tracer[K, V]) OnSend(message produce.Message[K, V]) produce.Message[K, V
 	return message
 }
 
+func TestSerializersKeepNullApartFromEmpty(t *testing.T) {
+	r := newRig(t, 1, nil)
+	producer, err := produce.NewTyped(r.config, produce.String, produce.Bytes)
+	kafkatest.Must(t, err)
+	for _, value := range [][]byte{nil, {}, {0xff}} {
+		kafkatest.Must(t, producer.Send(r.ctx, produce.Message[string, []byte]{Topic: topic, Key: "k", Value: value}, nil))
+	}
+	kafkatest.Must(t, producer.Close(r.ctx))
+	log := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)
+	if len(log) != 3 || log[0].Value != nil || log[1].Value == nil || string(log[2].Value) != "\xff" || string(log[2].Key) != "k" {
+		t.Errorf("stored %+v", log)
+	}
+}
+
 func TestInterceptorsAndSerializersRunInOrder(t *testing.T) {
 	var events []string
 	r := newRig(t, 1, nil)
