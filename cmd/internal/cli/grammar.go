@@ -19,7 +19,7 @@ const (
 )
 
 // NoValue is the value of an optional-value flag that was given without one.
-const NoValue = " "
+const NoValue = "all"
 
 func annotate(flags *pflag.FlagSet, name, key string, values ...string) {
 	if err := flags.SetAnnotation(name, key, append([]string{}, values...)); err != nil {

@@ -72,6 +72,9 @@ func listTable(groups []admin.GroupListing, withType, withState bool) ([]cli.Col
 }
 
 func parseWords[T ~string](flag, text string, known ...T) (words []T, err error) {
+	if text == cli.NoValue {
+		return nil, nil
+	}
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' || c == ' ' }) {
 		at := slices.IndexFunc(known, func(k T) bool { return strings.EqualFold(string(k), word) })
 		if at < 0 {
