@@ -39,6 +39,17 @@ func (r *Result) Measured() Phase {
 	return r.Total
 }
 
+// ValueBytes is the size of all acknowledged values. A merged run's throughput has only those of the overlap.
+func (r *Result) ValueBytes() (bytes int64) {
+	if r.Setup.Shard.Index >= 0 {
+		return r.Total.Throughput.Bytes
+	}
+	for _, interval := range r.Intervals {
+		bytes += interval.Throughput.Bytes
+	}
+	return bytes
+}
+
 // Setup is what it takes to repeat a run. It holds no secret.
 type Setup struct {
 	// Kind is producer, e2e or consumer.

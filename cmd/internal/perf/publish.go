@@ -60,31 +60,48 @@ func (s *session) publish(ctx context.Context, result *perf.Result) error {
 	return nil
 }
 
-// collect reads the whole topic, and again until all workers are there or the wait is over.
+// collect reads the topic to its end, so that a repeated worker shows. If some are missing, it then follows the topic until the wait is over.
 func (s *session) collect(ctx context.Context, wait time.Duration) (workers []*perf.Result, err error) {
 	config, err := s.cluster.Consumer(ctx, s.env, nil)
 	if err != nil {
 		return nil, err
 	}
-	config.Group, config.Reset, config.Until, config.CreateTopics = "", consume.Beginning(), consume.End(), false
+	waiting, stop := context.WithTimeout(ctx, wait)
+	defer stop()
+	config.Group, config.Reset, config.CreateTopics = "", consume.Beginning(), false
+	toEnd := config
+	toEnd.Until = consume.End()
 	cli.Await(ctx, wait, func() bool {
-		workers, err = s.readTopic(ctx, config)
-		return err != nil && !errors.Is(err, kafka.UnknownTopicOrPartition) || len(workers) > 0 && len(workers) >= workers[0].Setup.Shard.Count
+		workers, err = s.readTopic(ctx, toEnd, func([]*perf.Result) bool { return false })
+		return !errors.Is(err, kafka.UnknownTopicOrPartition)
 	})
+	if err == nil && !allThere(workers) && waiting.Err() == nil {
+		later, lateErr := s.readTopic(waiting, config, allThere)
+		if len(later) > len(workers) {
+			workers = later
+		}
+		if !errors.Is(lateErr, context.DeadlineExceeded) {
+			err = lateErr
+		}
+	}
 	if err == nil && len(workers) == 0 {
 		err = fmt.Errorf("topic %s has no result of the run %q", s.resultsTopic, s.runID)
 	}
 	return workers, err
 }
 
-func (s *session) readTopic(ctx context.Context, config consume.Config) (workers []*perf.Result, err error) {
+func allThere(workers []*perf.Result) bool {
+	return len(workers) > 0 && len(workers) >= workers[0].Setup.Shard.Count
+}
+
+func (s *session) readTopic(ctx context.Context, config consume.Config, enough func([]*perf.Result) bool) (workers []*perf.Result, err error) {
 	consumer, err := consume.New(config)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = consumer.Close(ctx) }()
 	texts := map[string][]byte{}
-	for err = consumer.Subscribe(s.resultsTopic); err == nil; {
+	for err = consumer.Subscribe(s.resultsTopic); err == nil && !enough(workers); {
 		var records []consume.Record
 		records, err = consumer.Poll(ctx)
 		for _, r := range records {

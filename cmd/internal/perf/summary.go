@@ -127,16 +127,10 @@ func tablesOf(result *perf.Result) (tables []table) {
 		tables = append(tables, latency)
 	}
 
-	g, valueBytes := result.Generator, result.Total.Throughput.Bytes
-	if result.Setup.Shard.Index < 0 { // The throughput of a merged run covers only the overlap.
-		valueBytes = 0
-		for _, interval := range result.Intervals {
-			valueBytes += interval.Throughput.Bytes
-		}
-	}
+	g := result.Generator
 	tables = append(tables, work, table{
 		[]string{"Values", "In batches", "On the wire", "Own CPU, s", "Blocked, s", "Mean lag, ms", "Max lag, ms"},
-		[][]string{{cli.Bytes(valueBytes), cli.Bytes(result.PlainBytes), cli.Bytes(result.WireBytes),
+		[][]string{{cli.Bytes(result.ValueBytes()), cli.Bytes(result.PlainBytes), cli.Bytes(result.WireBytes),
 			fmt.Sprintf("%.2f", g.CPU.Seconds()), fmt.Sprintf("%.2f", g.Blocked.Seconds()), inMillis(g.MeanLag), inMillis(g.MaxLag)}},
 	})
 	if d := result.Delivery; d != nil {
