@@ -17,16 +17,20 @@ func (p *Producer) timestamp(a *arrival) int64 {
 	return a.Timestamp.UnixMilli()
 }
 
-// appendToOpenBatch is the path of most records. If it reports false, the partition has no open batch any more.
-func (p *Producer) appendToOpenBatch(part *partition, a *arrival) bool {
+// appendToOpenBatch is the path of most records. It closes a batch that is full, but not one that only lacks memory: under
+// pressure that would leave all batches as small as they began. Only a send whose turn it is may take memory that others wait for.
+func (p *Producer) appendToOpenBatch(part *partition, a *arrival, inTurn bool) bool {
 	b := part.open
 	if b == nil {
 		return false
 	}
 	timestamp := p.timestamp(a)
 	size := b.builder.Len() + b.builder.Growth(timestamp, a.size)
-	if size > b.limit || !p.memory.has(entrySize) || size > cap(b.buffer) && !p.grow(b, size) {
+	if size > b.limit {
 		p.closeBatch(part)
+		return false
+	}
+	if !p.memory.has(entrySize) || size > cap(b.buffer) && (len(p.memory.waiters) > 0 && !inTurn || !p.grow(b, size)) {
 		return false
 	}
 	p.append(b, a, timestamp)
@@ -43,10 +47,10 @@ func (p *Producer) append(b *batch, a *arrival, timestamp int64) {
 	}
 }
 
-// grow moves a batch into a larger buffer, if one can be had without waiting or jumping the queue.
+// grow moves a batch into a larger buffer, if one can be had without waiting.
 func (p *Producer) grow(b *batch, size int) bool {
 	size = p.memory.bufferSize(size)
-	if len(p.memory.waiters) > 0 || !p.memory.has(size+entrySize) {
+	if !p.memory.has(size + entrySize) {
 		return false
 	}
 	larger := p.memory.take(size)
@@ -56,20 +60,26 @@ func (p *Producer) grow(b *batch, size int) bool {
 	return true
 }
 
+// appendToNewBatch waits for memory if need be, and then prefers a batch that is still open.
 func (p *Producer) appendToNewBatch(ctx context.Context, part *partition, a *arrival) error {
 	t := part.topic
 	// A buffer starts as large as the partition's last batch, so that quiet partitions hold little memory
 	// and busy ones copy nothing.
 	size := p.memory.bufferSize(max(record.SizeAlone(a.size), min(part.lastSize, p.batchLimit(t))))
-	if len(p.memory.waiters) > 0 || !p.memory.has(size+entrySize) {
-		if err := p.awaitMemory(ctx, a, size+entrySize); err != nil {
+	need := size + entrySize
+	if b := part.open; b != nil {
+		need = max(size, p.memory.bufferSize(b.builder.Len()+b.builder.Growth(p.timestamp(a), a.size))) + entrySize
+	}
+	if len(p.memory.waiters) > 0 || !p.memory.has(need) {
+		if err := p.awaitMemory(ctx, a, need); err != nil {
 			return err
 		}
 		defer p.memory.wakeNext()
-		if p.appendToOpenBatch(part, a) { // Another send has opened one meanwhile.
+		if p.appendToOpenBatch(part, a, true) {
 			return nil
 		}
 	}
+	p.closeBatch(part)
 
 	wall := time.Now()
 	now := wall.Sub(p.started)

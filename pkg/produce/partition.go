@@ -76,13 +76,19 @@ func (p *Producer) candidate(part *partition) *batch {
 	}
 	for _, b := range window {
 		if !b.inFlight && !b.settled {
-			if p.idempotent && !b.numbered && !p.adoptIdentity(part) {
+			if p.keepsFilling(b) || p.idempotent && !b.numbered && !p.adoptIdentity(part) {
 				return nil
 			}
 			return b
 		}
 	}
 	return nil
+}
+
+// keepsFilling holds an open batch back behind one in flight while memory is short. With thousands of partitions, pipelining
+// would cut the buffer into tiny batches, and a broker pays for each.
+func (p *Producer) keepsFilling(b *batch) bool {
+	return b == b.partition.open && b.partition.inFlight > 0 && p.memory.used > p.memory.limit/4 && b.serial > p.ledger.flushed && b.lingerUntil > 0
 }
 
 // readyAt is when b may be sent.

@@ -169,6 +169,23 @@ func TestFullBufferBlocksUntilMaxBlockOrCancel(t *testing.T) {
 	r.verify(1, 0)
 }
 
+// The two small records share a batch, although one between them waits for memory long past the linger.
+func TestAFullBufferDoesNotCutBatchesShort(t *testing.T) {
+	r := newRig(t, 1, func(c *produce.Config) { c.BufferMemory, c.BatchSize, c.MaxBlock = 8192, 4096, time.Second })
+	r.warm()
+	released := make(chan struct{})
+	held := r.onProduce(0, 1, holdUntil(released, (*kafkatest.Exchange).Pass))
+	r.sendSized(1, 1500)
+	kafkatest.Eventually(t, "the large batch is on its way", func() bool { return held.Fired() == 1 })
+	for _, size := range []int{20, 2500, 20} {
+		r.sendSized(1, size)
+	}
+	close(released)
+	if r.verify(1, 0); r.producer.Stats().Batches != 3 {
+		t.Errorf("%+v", r.producer.Stats())
+	}
+}
+
 func TestTopicThatNeverAppears(t *testing.T) {
 	r := newRig(t, 1, func(c *produce.Config) { c.MaxBlock = 200 * time.Millisecond })
 	r.proxy.Inject(kafkatest.Fault{Key: kmsg.Metadata, Do: kafkatest.Edit(func(reply *kmsg.MetadataResponse) {

@@ -111,7 +111,7 @@ func (p *Producer) accumulate(ctx context.Context, a *arrival) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.appendToOpenBatch(part, a) {
+	if p.appendToOpenBatch(part, a, false) {
 		return nil
 	}
 	if err := p.checkSize(a); err != nil {
