@@ -52,8 +52,7 @@ func TestChaos(t *testing.T) {
 		}
 		c.awaitProgress()
 		kinds[faults%len(kinds)]()
-		overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output()
-		election.kgo(t, "--election-type preferred --all-topic-partitions").output()
+		c.awaitRecovery()
 	}
 	calm()
 	loading.Wait()
@@ -99,6 +98,14 @@ func (c chaos) load(faulty context.Context, history *kafkatest.History) {
 func (c chaos) awaitProgress() {
 	before := c.Stats().AcknowledgedRecords
 	kafkatest.Eventually(c, "records are acknowledged", func() bool { return c.Stats().AcknowledgedRecords > before+1000 })
+}
+
+// awaitRecovery asks the controller first, by an election: a broker that has just woken still describes the healthy cluster that it last saw.
+func (c chaos) awaitRecovery() {
+	kafkatest.Eventually(c, "the preferred leaders are back", func() bool {
+		return election.kgo(c.T, "--election-type preferred --all-topic-partitions").exit() == 0
+	})
+	overview.kgo(c.T, "--assert healthy --assert brokers==3 --wait 2m").output()
 }
 
 // awaitSuccessors returns when another broker says that the victim leads nothing.
