@@ -14,16 +14,16 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/cluster"
-	"github.com/kgo-cli/kgo/cmd/internal/configs"
-	"github.com/kgo-cli/kgo/cmd/internal/console"
-	"github.com/kgo-cli/kgo/cmd/internal/groups"
-	"github.com/kgo-cli/kgo/cmd/internal/link"
-	"github.com/kgo-cli/kgo/cmd/internal/partitions"
-	"github.com/kgo-cli/kgo/cmd/internal/perf"
-	"github.com/kgo-cli/kgo/cmd/internal/reassign"
-	"github.com/kgo-cli/kgo/cmd/internal/sandbox"
-	"github.com/kgo-cli/kgo/cmd/internal/topics"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/partitions"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 )
 
 // Main runs the process's command line, and returns its exit code.

@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/kgo-cli/kgo/cmd"
-	"github.com/kgo-cli/kgo/internal/kafkatest"
 	"github.com/kgo-cli/kgo/internal/sandbox"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 )
 
 func TestMain(m *testing.M) {
@@ -23,10 +23,10 @@ func TestMain(m *testing.M) {
 
 // TestScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.
 func TestScripts(t *testing.T) {
-	formats, err := filepath.Abs("testdata/formats")
+	formats, err := filepath.Abs("../testdata/formats")
 	kafkatest.Must(t, err)
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 "../testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			cluster, err := sandbox.Start(0)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kgo-cli/kgo/cmd/internal/link"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
 )
 
 // mirroredRelease is that of Kafka's tools whose flags and output kgo has.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/frame"
+	"github.com/kgo-cli/kgo/internal/protocol/frame"
 )
 
 // maxRequestBytes is Kafka's socket.request.max.bytes.

@@ -4,8 +4,8 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/topicpattern"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/java/topicpattern"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // place returns the replicas of one more partition, dealt out in turn.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // Admin makes administrative requests. It is safe for concurrent use.
@@ -87,7 +87,7 @@ func isAny(err error, codes ...kafka.Error) bool {
 
 // byTopic makes a request's list of topics. It is nil for no partitions.
 func byTopic[T any](partitions []client.TopicPartition, entry func(topic string, ids []int32) T) (topics []T) {
-	for name, ids := range offsets.ByTopic(partitions) {
+	for name, ids := range bytopic.Group(partitions) {
 		topics = append(topics, entry(name, ids))
 	}
 	return topics

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/each"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // spreadTimeout bounds the wait for a broker that lags or cannot be reached.

@@ -11,9 +11,9 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // ResourceType is a kind of thing that has settings.

@@ -11,10 +11,11 @@ import (
 	"github.com/segmentio/kafka-go/protocol/describegroups"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // DescribeGroups returns the groups' members and states, sorted by id, in a few requests to each coordinator.
@@ -105,7 +106,7 @@ func assigned(assignment kmsg.Assignment) []client.TopicPartition {
 	for _, topic := range assignment.TopicPartitions {
 		byTopic[topic.Topic] = topic.Partitions
 	}
-	return offsets.Flatten(byTopic)
+	return bytopic.Flatten[client.TopicPartition](byTopic)
 }
 
 func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
@@ -140,7 +141,7 @@ func classicGroup(found describegroups.ResponseGroup) (Group, error) {
 			return group, fmt.Errorf("group %q: %w", found.GroupID, err)
 		}
 		member := Member{ID: m.MemberID, InstanceID: m.GroupInstanceID, ClientID: m.ClientID, Host: m.ClientHost, Type: ClassicGroup, Epoch: -1}
-		member.Assignment = offsets.Flatten(share.Partitions)
+		member.Assignment = bytopic.Flatten[client.TopicPartition](share.Partitions)
 		group.Members = append(group.Members, member)
 	}
 	return group, nil

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kgo-cli/kgo/internal/offsets"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // GroupProgress is a group with its place in each partition that it holds or has committed.

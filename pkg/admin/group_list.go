@@ -10,9 +10,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // GroupFilter narrows a list of groups. An empty field allows all.

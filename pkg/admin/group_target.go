@@ -6,9 +6,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // OffsetTarget is where a reset puts a group. The zero value is [ToCurrent].

@@ -10,9 +10,9 @@ import (
 	"github.com/segmentio/kafka-go/protocol/listpartitionreassignments"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // markReassignments fills in Adding and Removing. A reassignment ends when its replicas are in sync, so the

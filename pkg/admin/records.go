@@ -7,10 +7,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // The times that [Admin.ListOffsets] takes for places in a log. The last four need Kafka 3.0, 3.5, 3.9 and 4.2.

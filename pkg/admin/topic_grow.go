@@ -6,10 +6,10 @@ import (
 
 	"github.com/segmentio/kafka-go/protocol/createpartitions"
 
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // Growth is the size that a topic is to have.

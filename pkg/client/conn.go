@@ -10,8 +10,8 @@ import (
 
 	"github.com/segmentio/kafka-go/protocol"
 
-	"github.com/kgo-cli/kgo/internal/socket"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/socket"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // Conn is a pipelined connection to one broker: requests go out without waiting for earlier replies.

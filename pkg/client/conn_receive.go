@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // maxReplyBytes is several times the metadata of a million partitions.

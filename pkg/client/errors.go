@@ -6,7 +6,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/errcode"
+	"github.com/kgo-cli/kgo/internal/protocol/errcode"
 )
 
 // ErrClosed is the error of a request on a [Client] or [Conn] that its owner has closed.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/magiconair/properties"
 
-	"github.com/kgo-cli/kgo/internal/auth"
-	"github.com/kgo-cli/kgo/internal/props"
+	"github.com/kgo-cli/kgo/internal/java/props"
+	"github.com/kgo-cli/kgo/internal/security/auth"
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 

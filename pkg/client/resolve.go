@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgo-cli/kgo/internal/auth"
-	"github.com/kgo-cli/kgo/internal/jaas"
-	"github.com/kgo-cli/kgo/internal/props"
+	"github.com/kgo-cli/kgo/internal/java/props"
+	"github.com/kgo-cli/kgo/internal/security/auth"
+	"github.com/kgo-cli/kgo/internal/security/jaas"
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 )
 
 // Retry calls attempt until it succeeds or fails in a way that is not [Retriable], within the configured

@@ -15,7 +15,7 @@ import (
 	"github.com/segmentio/kafka-go/protocol/saslhandshake"
 	"github.com/segmentio/kafka-go/sasl"
 
-	"github.com/kgo-cli/kgo/internal/auth"
+	"github.com/kgo-cli/kgo/internal/security/auth"
 )
 
 // authenticate runs SASL, also on a connection that is in use. The caller is the only writer.

@@ -11,8 +11,8 @@ import (
 	"github.com/segmentio/kafka-go/protocol/joingroup"
 	"github.com/segmentio/kafka-go/protocol/syncgroup"
 
-	"github.com/kgo-cli/kgo/internal/offsets"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -70,7 +70,7 @@ func (m *classic) joinRequest(topics []string) *joingroup.Request {
 		if assignor.UserData != nil {
 			self.UserData = assignor.UserData(self)
 		}
-		self.Owned = offsets.ByTopic(m.co.Assignment())
+		self.Owned = bytopic.Group(m.co.Assignment())
 		request.Protocols = append(request.Protocols, joingroup.RequestProtocol{Name: assignor.Name, Metadata: wire.EncodeSubscription(self, config.Rack)})
 	}
 	return request
@@ -102,7 +102,7 @@ func (m *classic) sync(ctx context.Context, joined *joingroup.Response, assignor
 	now := time.Now()
 	co.renewLease(now)
 	m.joined, m.nextHeartbeat, m.lastShare, m.lastGeneration = true, now.Add(co.config.HeartbeatInterval), share.Partitions, joined.GenerationID
-	h := &handover{target: offsets.Flatten(share.Partitions), start: co.firstPosition()}
+	h := &handover{target: bytopic.Flatten[client.TopicPartition](share.Partitions), start: co.firstPosition()}
 	if assignor.OnAssignment != nil {
 		h.before = func() { assignor.OnAssignment(share) }
 	}

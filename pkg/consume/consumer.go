@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/wake"
+	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	kafkaprotocol "github.com/segmentio/kafka-go/protocol"
 
-	"github.com/kgo-cli/kgo/internal/grace"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

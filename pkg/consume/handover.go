@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kgo-cli/kgo/internal/grace"
+	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/each"
-	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/each"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 var errNoPosition = errors.New("there is no committed offset, and auto.offset.reset is none")

@@ -3,7 +3,7 @@ package consume
 import (
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/offsets"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // Position is a place in a partition. The zero value is no place.

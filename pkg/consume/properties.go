@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/kgo-cli/kgo/internal/javatime"
-	"github.com/kgo-cli/kgo/internal/props"
+	"github.com/kgo-cli/kgo/internal/java/javatime"
+	"github.com/kgo-cli/kgo/internal/java/props"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/offsets"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -83,7 +83,7 @@ func (m *serverSide) reconcile() (carriedOut bool) {
 		target[name] = share.Partitions
 	}
 	m.offered, m.received = m.received, nil
-	co.offer(&handover{target: offsets.Flatten(target), start: co.firstPosition()})
+	co.offer(&handover{target: bytopic.Flatten[client.TopicPartition](target), start: co.firstPosition()})
 	return false
 }
 

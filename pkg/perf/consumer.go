@@ -7,7 +7,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/grace"
+	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/consume"
 )
 

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/offsets"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"
+	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 

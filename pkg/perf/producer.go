@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/grace"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 

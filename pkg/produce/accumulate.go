@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 // timestamp is the record's, in milliseconds since 1970.

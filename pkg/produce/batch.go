@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 // batch is a run of records for one partition. While it is in flight, its link uses the bytes without the

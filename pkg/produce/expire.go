@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 )
 
 var errNoLeader = errors.New("the partition has no leader")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/segmentio/kafka-go/protocol/initproducerid"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

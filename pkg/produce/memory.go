@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/kgo-cli/kgo/internal/wake"
+	"github.com/kgo-cli/kgo/internal/request/wake"
 )
 
 const smallestBuffer = 256

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 // compressors are those that no link is using. There is one for each core, however many brokers there are, and

@@ -5,7 +5,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/props"
+	"github.com/kgo-cli/kgo/internal/java/props"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

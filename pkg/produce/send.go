@@ -8,7 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 var errOvertaken = errors.New("a later batch was stored first, so this one would be out of order")

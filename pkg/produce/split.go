@@ -3,7 +3,7 @@ package produce
 import (
 	"math"
 
-	"github.com/kgo-cli/kgo/internal/record"
+	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 // split replaces a batch that the broker found too large, and certainly did not store, with its two halves.

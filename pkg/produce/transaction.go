@@ -9,8 +9,8 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/endtxn"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
-	"github.com/kgo-cli/kgo/internal/wire"
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 

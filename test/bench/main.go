@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgo-cli/kgo/internal/realkafka"
+	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
 )
 
 func main() {

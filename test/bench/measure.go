@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/realkafka"
+	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
 )
 
 type bench struct {

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
-	"github.com/kgo-cli/kgo/internal/zookeeper"
+	"github.com/kgo-cli/kgo/internal/protocol/zookeeper"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 )
 
 // endBroker returns when the broker's process has ended.

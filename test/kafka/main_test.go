@@ -14,8 +14,8 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
-	"github.com/kgo-cli/kgo/internal/realkafka"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
+	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
-	"github.com/kgo-cli/kgo/internal/rollout"
+	"github.com/kgo-cli/kgo/internal/ops/rollout"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 )
 
 // makeStores leaves, in the current folder, an authority and what it signed in every format. The broker's

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/kafkatest"
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 )
 
 // tool is a Java tool and the kgo command that stands in for it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/backoff"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
 )
 
 // Assertion is one value of --assert, such as lag<=100 or p99<20ms.

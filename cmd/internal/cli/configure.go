@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/props"
-	"github.com/kgo-cli/kgo/internal/zookeeper"
+	"github.com/kgo-cli/kgo/internal/java/props"
+	"github.com/kgo-cli/kgo/internal/protocol/zookeeper"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
-	"github.com/kgo-cli/kgo/internal/errcode"
+	"github.com/kgo-cli/kgo/internal/protocol/errcode"
 )
 
 // Exit ends a command with that code, and prints nothing more.

@@ -1,0 +1,45 @@
+package perf
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
+	"github.com/kgo-cli/kgo/pkg/perf"
+)
+
+// wantWhole fails if a stored document has a field that T has lost.
+func wantWhole[T any](t *testing.T, sample string) {
+	t.Helper()
+	stored, err := os.ReadFile("../../../../testdata/formats/" + sample)
+	kafkatest.Must(t, err)
+	decoder := json.NewDecoder(bytes.NewReader(stored))
+	decoder.DisallowUnknownFields()
+	kafkatest.Must(t, decoder.Decode(new(T)))
+}
+
+func TestStoredResultsKeepTheirFields(t *testing.T) {
+	wantWhole[summaryDocument](t, "perf-producer-v1.json")
+	wantWhole[perf.Result](t, "perf-result-v1-shard0.json")
+}
+
+func FuzzResult(f *testing.F) {
+	const spans = `{"from_actual_send":{"count":1,"total_us":5,"max_us":5,"buckets":"BQE="}}`
+	f.Add([]byte(`{"version":1,"setup":{"kind":"<x","shard":{"count":1},"resolution_ns":9},"total":{"latency":` + spans + `},"curve":[{"p99_ns":7}],` +
+		`"intervals":[{"index":1,"throughput":{"records":1,"elapsed_ns":9},"latency":` + spans + `}]}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		result, err := perf.ReadResult(bytes.NewReader(text))
+		if err != nil {
+			return
+		}
+		_, _ = perf.Merge(result)
+		kafkatest.Must(t, result.WriteHistogramLog(io.Discard))
+		if html := (page{{"run", result}}).html(); strings.Contains(html, "<x") || len(html) > 1<<20+1000*len(text) {
+			t.Errorf("the page has markup of the file's, or %d bytes", len(html))
+		}
+	})
+}
