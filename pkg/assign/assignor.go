@@ -22,6 +22,7 @@ func (p Partitions) Count() (count int) {
 type Member struct {
 	ID         string
 	InstanceID string // group.instance.id
+	Rack       string // client.rack
 	Topics     []string
 	// Owned is what the member was given in that Generation and still holds.
 	Owned      Partitions
@@ -35,6 +36,10 @@ type Group struct {
 	// Topics has the number of partitions of each topic that exists.
 	Topics  map[string]int32
 	Members []Member
+	// Racks has, by topic and then by partition number, the racks of the brokers that hold a replica, in sync or
+	// not. With it the range and sticky assignors prefer a member that can fetch from its own rack (KIP-881).
+	// It may be left out, and is not needed unless a member has a rack.
+	Racks map[string][][]string
 }
 
 // Share is what one member is given.
