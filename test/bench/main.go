@@ -36,7 +36,7 @@ func (b *bench) run(chosen []string, mostContenders int) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.Cluster, err = realkafka.Start(ctx); err != nil {
+	if b.Cluster, err = realkafka.StartPlain(ctx); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Stop(), discarding.Close()) }()

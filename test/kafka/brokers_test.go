@@ -16,6 +16,7 @@ import (
 // endBroker returns when the broker's process has ended.
 func endBroker(t *testing.T, id int, signal syscall.Signal) {
 	t.Helper()
+	needsOwnCluster(t)
 	kafkatest.Must(t, cluster.Signal(id, signal))
 	if cluster.Version < "3" { // On Java 17 its process can hang after it has handed everything over.
 		kafkatest.Eventually(t, "the broker no longer listens", func() bool {
@@ -36,6 +37,7 @@ func stopBroker(t *testing.T, id int, signal syscall.Signal) {
 
 func pauseBroker(t *testing.T, id int) (resume func()) {
 	t.Helper()
+	needsOwnCluster(t)
 	kafkatest.Must(t, cluster.Signal(id, syscall.SIGSTOP))
 	resume = func() { kafkatest.Must(t, cluster.Signal(id, syscall.SIGCONT)) }
 	t.Cleanup(resume)

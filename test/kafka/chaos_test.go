@@ -33,6 +33,7 @@ type chaos struct {
 }
 
 func TestChaos(t *testing.T) {
+	needsOwnCluster(t)
 	createTopic(t, admin.NewTopic{Name: "chaos", Partitions: 6, ReplicationFactor: 3, Configs: map[string]string{"min.insync.replicas": "2"}})
 	t.Cleanup(func() { topics.kgo(t, "--delete --topic chaos").output() })
 	config := produce.DefaultConfig(cluster.Addresses...)

@@ -5,11 +5,13 @@ package kafka_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"strings"
 	"testing"
 
 	"github.com/segmentio/kafka-go"
@@ -20,20 +22,25 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// cluster is shared, because brokers take long to start. Tests that stop a broker or read all topics do not
-// call t.Parallel, and so run alone.
+// cluster is shared, because brokers take long to start. Tests that stop a broker or read all topics call
+// needsOwnCluster and not t.Parallel, and so run alone.
 var cluster *realkafka.Cluster
 
 func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	if cluster, err = realkafka.Start(ctx, "group.consumer.heartbeat.interval.ms=500", "group.consumer.min.heartbeat.interval.ms=500",
-		"log.cleaner.backoff.ms=500", "log.retention.check.interval.ms=1000"); err != nil {
+	if dir := os.Getenv("KAFKA_CLUSTER"); dir != "" {
+		cluster, err = realkafka.Attach(ctx, dir)
+	} else {
+		cluster, err = realkafka.StartSuite(ctx)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 	undo := context.AfterFunc(ctx, func() { log.Fatal(errors.Join(ctx.Err(), cluster.Stop())) })
 	code := 1
-	if err = awaitBrokers(ctx); err == nil {
+	err = awaitBrokers(ctx)
+	if err == nil {
 		code = m.Run()
 	}
 	undo()
@@ -58,7 +65,8 @@ func awaitBrokers(ctx context.Context) error {
 			}
 			return err
 		})
-		if c.Close(); err != nil {
+		c.Close()
+		if err != nil {
 			return err
 		}
 	}
@@ -70,6 +78,28 @@ func needs(t *testing.T, release string) {
 	if cluster.Version < release {
 		t.Skip("needs Kafka", release)
 	}
+}
+
+// needsOwnCluster skips a test that would disturb, or be disturbed by, the other users of an attached cluster.
+func needsOwnCluster(t *testing.T) {
+	t.Helper()
+	if cluster.Attached {
+		t.Skip("stops brokers or reads the whole cluster: run it without KAFKA_CLUSTER")
+	}
+}
+
+// unique returns a name for a topic, group, user or client that no other test or run has.
+func unique(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:8]) }
+
+// uniqueTopic creates a topic whose name starts with the given one, and deletes it when the test ends.
+func uniqueTopic(t *testing.T, topic admin.NewTopic) (name string) {
+	t.Helper()
+	topic.Name = unique(topic.Name)
+	a := kafkatest.Admin(t, cluster.Addresses)
+	// The test may have deleted it already.
+	t.Cleanup(func() { _ = a.DeleteTopics(context.WithoutCancel(t.Context()), topic.Name) })
+	createTopic(t, topic)
+	return topic.Name
 }
 
 // createTopic returns once every partition has a leader that serves it.
