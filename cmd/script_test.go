@@ -21,34 +21,39 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"kgo": main, "kafka-topics.sh": main})
 }
 
-// TestScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "../testdata/script")
+}
+
+// TestReleasedScripts holds today's binary to what the release did. See testdata/release/README.md.
+func TestReleasedScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "../testdata/release/script")
+}
+
+// runScripts gives each script a sandbox of its own, at $KGO_BOOTSTRAP_SERVER.
+func runScripts(t *testing.T, dir string) {
 	formats, err := filepath.Abs("../testdata/formats")
 	kafkatest.Must(t, err)
 	testscript.Run(t, testscript.Params{
-		Dir:                 "../testdata/script",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			cluster, err := sandbox.Start(0)
-			if err == nil {
-				env.Defer(func() { _ = cluster.Close() })
-				env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
-				env.Setenv("FORMATS", formats)
-				env.Setenv("GORACE", "atexit_sleep_ms=0")
+			if err != nil {
+				return err
 			}
-			return err
+			env.Defer(func() { _ = cluster.Close() })
+			env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
+			env.Setenv("FORMATS", formats)
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
-			// member GROUP TOPIC classic|consumer RECORDS stays|leaves: another client reads that many, and commits.
-			"member": func(script *testscript.TestScript, _ bool, args []string) {
-				records, err := strconv.Atoi(args[3])
-				script.Check(err)
-				peer := kafkatest.JoinAndCommit(t, strings.Split(script.Getenv("KGO_BOOTSTRAP_SERVER"), ","), args[0], args[1], args[2] == "consumer", records)
-				if script.Defer(peer.Close); args[4] == "leaves" {
-					peer.Close()
-				}
-			},
+			"exits":  exits,
+			"member": func(script *testscript.TestScript, _ bool, args []string) { member(t, script, args) },
 		},
 	})
 }
@@ -58,5 +63,17 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 	err := script.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		script.Fatalf("got %v, want exit code %s", err, args[0])
+	}
+}
+
+// member GROUP TOPIC classic|consumer RECORDS stays|leaves: another client reads that many, and commits.
+func member(t *testing.T, script *testscript.TestScript, args []string) {
+	records, err := strconv.Atoi(args[3])
+	script.Check(err)
+	addresses := strings.Split(script.Getenv("KGO_BOOTSTRAP_SERVER"), ",")
+	peer := kafkatest.JoinAndCommit(t, addresses, args[0], args[1], args[2] == "consumer", records)
+	script.Defer(peer.Close)
+	if args[4] == "leaves" {
+		peer.Close()
 	}
 }
