@@ -21,9 +21,9 @@ import (
 func StartPlain(ctx context.Context) (*Cluster, error) {
 	return open(ctx, func(c *Cluster) error {
 		environment := []string{"RACKS=a,b", "BROKERS=" + strconv.Itoa(Brokers), portVariable(Brokers)}
-		// Deleted topics give their disk space back at once.
+		// Deleted topics give their disk space back soon. With no delay, idle brokers would look for them without pause.
 		_, err := c.script(ctx, "kafka", environment,
-			"start", c.brokersDir(), "log.segment.delete.delay.ms=0", "log.initial.task.delay.ms=100")
+			"start", c.brokersDir(), "log.segment.delete.delay.ms=200", "log.initial.task.delay.ms=100")
 		return err
 	})
 }
