@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"net"
 	"strconv"
@@ -47,6 +48,12 @@ type Config struct {
 
 	// Dial, if set, opens the transport in place of TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
+	// Logger, if set, gets every event that Hooks has, at level Debug. Secrets, records and the content of requests
+	// are never logged.
+	Logger *slog.Logger
+	// Hooks are told what the client does.
+	Hooks Hooks
 }
 
 // DefaultConfig returns the Java client's defaults for the given cluster.

@@ -17,13 +17,14 @@ import (
 // Conn is a pipelined connection to one broker: requests go out without waiting for earlier replies.
 // It is safe for concurrent use. Any failure, a timed-out request included, ends it for good.
 type Conn struct {
-	socket   net.Conn
-	stream   socket.Stream
-	address  string
-	config   *Config
-	versions map[protocol.ApiKey]versionRange // fixed once dial returns
-	served   atomic.Int64                     // replies so far
-	stopped  chan struct{}                    // closed when every call is done
+	socket       net.Conn
+	stream       socket.Stream
+	address      string
+	config       *Config
+	capabilities Capabilities  // fixed once dial returns
+	established  atomic.Bool   // whether dial has succeeded
+	served       atomic.Int64  // replies so far
+	stopped      chan struct{} // closed when every call is done
 
 	writer  chan struct{} // held by whoever writes; guards the next four
 	renewAt time.Time     // when to authenticate again; zero for never
@@ -55,6 +56,7 @@ type pendingCall struct {
 	done     func(protocol.Message, error)
 	id       int32
 	version  int16
+	sent     time.Time
 	deadline time.Time
 }
 
@@ -101,7 +103,7 @@ func (c *Conn) sendAsWriter(ctx context.Context, calls ...Call) error {
 	err := c.write(ctx)
 	for _, call := range c.staged {
 		if !call.request.HasResponse() {
-			call.done(nil, err)
+			c.finish(call, nil, err)
 		}
 	}
 	return nil
@@ -117,7 +119,10 @@ func (c *Conn) stage(calls []Call) error {
 		}
 		c.lastID++
 		header := wire.Header{Version: version, CorrelationID: c.lastID, ClientID: c.config.ClientID}
-		if err := request.Encode(&c.frames, header); err != nil {
+		if err = request.Encode(&c.frames, header); err == nil {
+			err = c.frames.Err()
+		}
+		if err != nil {
 			return fmt.Errorf("encoding a %s request: %w", wire.Name(request.ApiKey()), err)
 		}
 		c.staged = append(c.staged, pendingCall{request: request, done: call.Done, id: c.lastID, version: version})
@@ -133,8 +138,9 @@ func (c *Conn) enqueue() error {
 	}
 	c.lastUse = time.Now()
 	c.writeBy = c.lastUse.Add(c.config.RequestTimeout)
-	for _, call := range c.staged {
-		if call.request.HasResponse() {
+	for i := range c.staged {
+		c.staged[i].sent = c.lastUse
+		if call := c.staged[i]; call.request.HasResponse() {
 			call.deadline = c.writeBy
 			if patient, ok := call.request.(wire.Patient); ok {
 				call.deadline = call.deadline.Add(patient.Patience())

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
+
+	"github.com/segmentio/kafka-go/protocol"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
@@ -33,7 +36,10 @@ func (c *Conn) receive() {
 	}
 	err = c.fail(err)
 	for c.waiting() > 0 {
-		c.dequeue().done(nil, err)
+		c.finish(c.dequeue(), nil, err)
+	}
+	if c.established.Load() {
+		c.config.notifyDisconnect(DisconnectEvent{Address: c.address, Err: err})
 	}
 }
 
@@ -65,8 +71,19 @@ func (c *Conn) receiveOne(in *bufio.Reader) error {
 		return fmt.Errorf("%s: %w", wire.Name(call.request.ApiKey()), err)
 	}
 	c.served.Add(1)
-	c.dequeue().done(reply, nil)
+	c.finish(c.dequeue(), reply, nil)
 	return nil
+}
+
+// finish gives a call its outcome. The hooks come first, because the call's owner may reuse the request at once.
+func (c *Conn) finish(call pendingCall, reply protocol.Message, err error) {
+	if c.config.Hooks.OnRequest != nil || c.config.Logger != nil {
+		c.config.notifyRequest(RequestEvent{
+			Address: c.address, API: wire.Name(call.request.ApiKey()), Version: call.version,
+			Duration: time.Since(call.sent), Err: err,
+		})
+	}
+	call.done(reply, err)
 }
 
 func (c *Conn) oldestCall() (pendingCall, bool) {

@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-
-	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/apiversions"
+	"time"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
-
-type versionRange struct{ oldest, newest int16 }
 
 // dialer takes a connection through each step before its first request.
 type dialer struct {
@@ -24,7 +19,13 @@ type dialer struct {
 }
 
 func dial(ctx context.Context, config *Config, address string) (*Conn, error) {
-	return (&dialer{config: config, address: address}).dial(ctx)
+	began := time.Now()
+	conn, err := (&dialer{config: config, address: address}).dial(ctx)
+	config.notifyConnect(ConnectEvent{Address: address, Duration: time.Since(began), Err: err})
+	if err == nil {
+		conn.established.Store(true)
+	}
+	return conn, err
 }
 
 func (d *dialer) passed(step, detail string) {
@@ -76,7 +77,7 @@ func (d *dialer) open(ctx context.Context) (*Conn, error) {
 	d.step = "kafka"
 	conn := newConn(socket, d.address, d.config)
 	if err = conn.negotiate(ctx); err == nil {
-		d.passed("kafka", fmt.Sprintf("serves %d kinds of request", len(conn.versions)))
+		d.passed("kafka", fmt.Sprintf("serves %d kinds of request", len(conn.capabilities.versions)))
 	}
 	if err == nil && d.config.SASL != nil {
 		d.step = "sasl"
@@ -113,40 +114,4 @@ func openSocket(ctx context.Context, config *Config, address string) (net.Conn, 
 		}
 	}
 	return socket, nil
-}
-
-func (c *Conn) negotiate(ctx context.Context) error {
-	c.versions = map[protocol.ApiKey]versionRange{protocol.ApiVersions: {0, 0}}
-	reply, err := c.RoundTrip(ctx, &apiversions.Request{})
-	if err != nil {
-		return err
-	}
-	supported := reply.(*apiversions.Response)
-	if err := ErrorFor(supported.ErrorCode, ""); err != nil {
-		return fmt.Errorf("broker at %s: %w", c.address, err)
-	}
-	for _, api := range supported.ApiKeys {
-		c.versions[protocol.ApiKey(api.ApiKey)] = versionRange{api.MinVersion, api.MaxVersion}
-	}
-	return nil
-}
-
-// versionFor picks the newest version that both sides speak.
-func (c *Conn) versionFor(request wire.Request) (int16, error) {
-	oldest, newest := request.Versions()
-	broker, known := c.versions[request.ApiKey()]
-	version := min(newest, broker.newest)
-	if known && version >= max(oldest, broker.oldest) {
-		return version, nil
-	}
-	name := wire.Name(request.ApiKey())
-	message := fmt.Sprintf("the broker at %s does not support %s requests", c.address, name)
-	if known {
-		message = fmt.Sprintf("the broker at %s supports %s v%d to v%d, but v%d to v%d is needed",
-			c.address, name, broker.oldest, broker.newest, oldest, newest)
-	}
-	if release := wire.FirstRelease(request.ApiKey(), oldest); release != "" {
-		message = "this needs Kafka " + release + " or later: " + message
-	}
-	return 0, &Error{kafka.UnsupportedVersion, message}
 }

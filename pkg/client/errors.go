@@ -12,6 +12,10 @@ import (
 // ErrClosed is the error of a request on a [Client] or [Conn] that its owner has closed.
 var ErrClosed = errors.New("the client is closed")
 
+// ErrUnsupported marks a request that was not sent, because the broker lacks its API or the version needed. Such an
+// error is also a kafka.UnsupportedVersion.
+var ErrUnsupported = errors.New("the broker does not support the request")
+
 // Error is a failure that has a Kafka error code. Test for one with errors.Is(err, kafka.TopicAlreadyExists).
 type Error struct {
 	Code kafka.Error
@@ -55,3 +59,13 @@ type connectionError struct {
 
 func (e *connectionError) Error() string { return fmt.Sprintf("broker at %s: %v", e.address, e.cause) }
 func (e *connectionError) Unwrap() error { return e.cause }
+
+// unsupportedError is both an [Error] and [ErrUnsupported].
+type unsupportedError struct{ cause *Error }
+
+func unsupported(message string) error {
+	return unsupportedError{&Error{Code: kafka.UnsupportedVersion, Message: message}}
+}
+
+func (e unsupportedError) Error() string   { return e.cause.Error() }
+func (e unsupportedError) Unwrap() []error { return []error{e.cause, ErrUnsupported} }

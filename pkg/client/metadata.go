@@ -122,6 +122,9 @@ func askMetadata(ctx context.Context, via kafka.RoundTripper, query MetadataQuer
 	if err != nil {
 		return Metadata{}, 0, err
 	}
+	if err := ErrorFor(reply.ErrorCode, ""); err != nil {
+		return Metadata{}, 0, err
+	}
 	if len(reply.Brokers) == 0 {
 		return Metadata{}, 0, &Error{kafka.LeaderNotAvailable, "the cluster lists no live broker; it may still be starting"}
 	}

@@ -36,7 +36,9 @@ func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error)
 		if last = err; failures > c.config.Retries {
 			return err
 		}
-		if !backoff.Sleep(ctx, backoff.Delay(c.config.RetryBackoff, c.config.RetryBackoffMax, failures)) {
+		delay := backoff.Delay(c.config.RetryBackoff, c.config.RetryBackoffMax, failures)
+		c.config.NotifyRetry(RetryEvent{Operation: "request", Failures: failures, Backoff: delay, Err: err})
+		if !backoff.Sleep(ctx, delay) {
 			break
 		}
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // Route names a broker by its id or by its role. It is a net.Addr, to fit kafka-go's requests.
@@ -65,12 +67,11 @@ func (r Route) String() string {
 }
 
 func routeByKind(request protocol.Message) Route {
-	switch request.ApiKey() {
-	case protocol.CreateTopics, protocol.DeleteTopics, protocol.CreatePartitions, protocol.ElectLeaders,
-		protocol.AlterPartitionReassignments, protocol.ListPartitionReassignments:
+	if api, _ := wire.Lookup(request.ApiKey()); api.Route == wire.Controller {
 		return Controller()
-	case protocol.DescribeGroups, protocol.DeleteGroups: // They name several groups, or none.
-		return AnyBroker()
+	}
+	if key := request.ApiKey(); key == protocol.DescribeGroups || key == protocol.DeleteGroups {
+		return AnyBroker() // They name several groups, or none.
 	}
 	if message, ok := request.(protocol.GroupMessage); ok {
 		return GroupCoordinator(message.Group())

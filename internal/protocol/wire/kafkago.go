@@ -14,7 +14,7 @@ import (
 type kafkaGoRequest struct{ protocol.Message }
 
 func (r kafkaGoRequest) Versions() (oldest, newest int16) {
-	return r.ApiKey().MinVersion(), r.ApiKey().MaxVersion()
+	return max(r.ApiKey().MinVersion(), neededVersion(r.Message)), r.ApiKey().MaxVersion()
 }
 
 func (r kafkaGoRequest) HasResponse() bool {
@@ -23,6 +23,9 @@ func (r kafkaGoRequest) HasResponse() bool {
 }
 
 func (r kafkaGoRequest) Encode(out *Frames, header Header) error {
+	if err := checkStrings(Name(r.ApiKey()), reflect.ValueOf(r.Message)); err != nil {
+		return err
+	}
 	if prepared, ok := r.Message.(protocol.PreparedMessage); ok {
 		prepared.Prepare(header.Version)
 	}

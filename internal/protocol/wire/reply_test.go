@@ -44,10 +44,8 @@ func allRequests() (all []wire.Request) {
 		all = append(all, wire.For(message))
 	}
 	for key := range int16(kmsg.MaxKey + 1) {
-		if request := (wire.Kmsg{Request: kmsg.RequestForKey(key)}); request.Request != nil {
-			if oldest, newest := request.Versions(); oldest+newest > 0 || key == kmsg.DescribeTopicPartitions.Int16() || key == kmsg.AlterPartitionAssignments.Int16() {
-				all = append(all, request)
-			}
+		if api, _ := wire.Lookup(protocol.ApiKey(key)); api.Source == wire.FromKmsg {
+			all = append(all, wire.Kmsg{Request: kmsg.RequestForKey(key)})
 		}
 	}
 	return all

@@ -1,7 +1,8 @@
 // Package wire turns Kafka requests into bytes and replies into values. It does no I/O.
 //
-// Most messages are kafka-go's. Those that kafka-go lacks or gets wrong come from kmsg (see Kmsg),
-// and Produce and Fetch are framed by hand so that record batches are never copied.
+// The table in table.go says of each message where it comes from, and why. A message is kafka-go's unless kafka-go
+// lacks it or gets it wrong, and then it is kmsg's. Produce and Fetch are framed by hand, so that record batches are
+// never copied.
 package wire
 
 import (
@@ -44,7 +45,7 @@ type Patient interface{ Patience() time.Duration }
 
 // Patiently makes message a Patient request.
 func Patiently(message protocol.Message, patience time.Duration) Request {
-	return patient{For(message), patience}
+	return patient{Request: For(message), patience: patience}
 }
 
 type patient struct {
@@ -63,7 +64,9 @@ func For(message protocol.Message) Request {
 }
 
 // Call sends one of kafka-go's requests and returns the reply as R.
-func Call[R protocol.Message](ctx context.Context, via kafka.RoundTripper, to net.Addr, request protocol.Message) (R, error) {
+func Call[R protocol.Message](
+	ctx context.Context, via kafka.RoundTripper, to net.Addr, request protocol.Message,
+) (R, error) {
 	reply, err := via.RoundTrip(ctx, to, request)
 	typed, ok := reply.(R)
 	if err == nil && !ok {

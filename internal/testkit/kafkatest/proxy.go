@@ -23,8 +23,9 @@ type Proxy struct {
 	closing context.Context
 	serving sync.WaitGroup
 
-	mu     sync.Mutex
-	faults []*Injected
+	mu       sync.Mutex
+	faults   []*Injected
+	versions Versions // nil unless some are hidden
 }
 
 // NewProxy fronts the brokers at the given loopback addresses, until the test ends.
@@ -86,6 +87,9 @@ func (p *Proxy) serve(downstream net.Conn, broker string) {
 			return
 		}
 		exchange := &Exchange{Request: request.Body, connection: connection, id: request.CorrelationID, whole: whole}
+		if p.refuseHidden(exchange) {
+			continue
+		}
 		if fault := p.faultFor(request.Body); fault != nil {
 			fault.Do(exchange)
 		} else {
@@ -97,6 +101,20 @@ func (p *Proxy) serve(downstream net.Conn, broker string) {
 func (p *Proxy) advertise(reply kmsg.Response) {
 	switch reply := reply.(type) {
 	case *kmsg.MetadataResponse:
+		for i := range reply.Brokers {
+			reply.Brokers[i].Port = p.ports[reply.Brokers[i].Port]
+		}
+	case *kmsg.ApiVersionsResponse:
+		p.hideVersions(reply)
+	case *kmsg.DescribeClusterResponse:
+		for i := range reply.Brokers {
+			reply.Brokers[i].Port = p.ports[reply.Brokers[i].Port]
+		}
+	case *kmsg.ProduceResponse:
+		for i := range reply.Brokers {
+			reply.Brokers[i].Port = p.ports[reply.Brokers[i].Port]
+		}
+	case *kmsg.FetchResponse:
 		for i := range reply.Brokers {
 			reply.Brokers[i].Port = p.ports[reply.Brokers[i].Port]
 		}
