@@ -1,16 +1,44 @@
 package cli
 
 import (
-	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 )
+
+// Assert gives a command --assert. Its results then implement [Checked].
+type Assert struct {
+	// Help is that of the flag.
+	Help string
+	// Parse gets the flag's values, which may be none, and keeps what the results need of them.
+	Parse func(texts []string) error
+	// Wait adds --wait, which repeats the action until the assertions hold.
+	Wait bool
+}
+
+func (a *Assert) check(rules *Rules, texts []string) {
+	if a.Wait {
+		rules.Needs("wait", "assert")
+	}
+	rules.Refuse("", a.Parse(texts))
+}
+
+// Checked is a result that can fail a check. The exit code is then 3, unless the command failed too.
+type Checked interface {
+	// Misses says of each check that does not hold why not. A figure that is not known does not pass.
+	Misses() []string
+}
+
+func missesOf(result output.Result) []string {
+	if checked, ok := result.(Checked); ok {
+		return checked.Misses()
+	}
+	return nil
+}
 
 // Assertion is one value of --assert, such as lag<=100 or p99<20ms.
 type Assertion struct {
@@ -22,17 +50,17 @@ type Assertion struct {
 	text   string
 }
 
-// ParseAssertions reads comparisons of the named figures.
+// ParseAssertions reads comparisons of the named figures with plain numbers.
 func ParseAssertions(texts []string, names ...string) (assertions []Assertion, err error) {
 	for _, text := range texts {
 		assertion, err := ParseAssertion(text)
-		if err == nil && !slices.Contains(names, assertion.Name) {
-			err = Usage(fmt.Errorf("--assert %s: the figure must be one of %s", text, strings.Join(names, ", ")))
-		} else if err == nil && assertion.IsTime {
-			err = Usage(fmt.Errorf("--assert %s: %s is a plain number", text, assertion.Name))
-		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
+		case !slices.Contains(names, assertion.Name):
+			return nil, Misusef("--assert %s: the figure must be one of %s", text, strings.Join(names, ", "))
+		case assertion.IsTime:
+			return nil, Misusef("--assert %s: %s is a plain number", text, assertion.Name)
 		}
 		assertions = append(assertions, assertion)
 	}
@@ -43,14 +71,18 @@ func ParseAssertions(texts []string, names ...string) (assertions []Assertion, e
 func ParseAssertion(text string) (Assertion, error) {
 	compact := strings.ToLower(strings.Join(strings.Fields(text), ""))
 	if parts := regexp.MustCompile(`^([^<>=!]+)(<=|>=|==|!=|<|>|=)([\d.].*)$`).FindStringSubmatch(compact); parts != nil {
+		assertion := Assertion{Name: parts[1], operator: parts[2], text: compact}
 		if number, err := strconv.ParseFloat(parts[3], 64); err == nil {
-			return Assertion{parts[1], parts[2], number, false, compact}, nil
+			assertion.Limit = number
+			return assertion, nil
 		}
 		if duration, err := time.ParseDuration(parts[3]); err == nil {
-			return Assertion{parts[1], parts[2], duration.Seconds(), true, compact}, nil
+			assertion.Limit = duration.Seconds()
+			assertion.IsTime = true
+			return assertion, nil
 		}
 	}
-	return Assertion{}, Usage(fmt.Errorf("%q is not a comparison such as 'lag<=100'; the shell needs the quotes", text))
+	return Assertion{}, Misusef("%q is not a comparison such as 'lag<=100'; the shell needs the quotes", text)
 }
 
 // Holds compares value with the limit.
@@ -72,24 +104,3 @@ func (a Assertion) Holds(value float64) bool {
 }
 
 func (a Assertion) String() string { return a.text }
-
-// Await calls holds until it is true or the wait is over, and at least once.
-func Await(ctx context.Context, wait time.Duration, holds func() bool) {
-	deadline := time.Now().Add(wait)
-	for polls := 1; !holds() && time.Now().Before(deadline); polls++ {
-		if !backoff.Sleep(ctx, min(backoff.Delay(50*time.Millisecond, time.Second, polls), time.Until(deadline))) {
-			return
-		}
-	}
-}
-
-// Missed reports the checks that failed, and returns [CheckFailed] if there are any.
-func (e *Env) Missed(misses []string) error {
-	for _, miss := range misses {
-		e.Notice("ASSERTION FAILED: " + miss)
-	}
-	if len(misses) > 0 {
-		return CheckFailed
-	}
-	return nil
-}

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"syscall"
-
-	"github.com/kgo-cli/kgo/internal/protocol/errcode"
 )
 
 // Exit ends a command with that code, and prints nothing more.
@@ -34,8 +31,19 @@ func Usage(err error) error {
 // Misuse is [Usage] for a message.
 func Misuse(message string) error { return usageError{errors.New(message)} }
 
-// Finish reports how the command at path ended, and returns its exit code.
-func (e *Env) Finish(path string, err error) int {
+// Misusef is [Usage] for a formatted message.
+func Misusef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// isFailure is true for an error that is neither an [Exit] nor a usage error.
+func isFailure(err error) bool {
+	return err != nil && !errors.As(err, new(Exit)) && !errors.As(err, new(usageError))
+}
+
+// OutputClosed reports whether a write failed because nobody reads any more.
+func OutputClosed(err error) bool { return errors.Is(err, syscall.EPIPE) }
+
+// finish reports how the command at path ended, and returns its exit code.
+func (e *Env) finish(path string, err error) Exit {
 	// A reader that has seen enough, such as head, is no failure.
 	if lost := e.Out.Flush(); lost != nil && !OutputClosed(lost) && err == nil {
 		err = fmt.Errorf("writing the output: %w", lost)
@@ -44,36 +52,12 @@ func (e *Env) Finish(path string, err error) int {
 		return 0
 	}
 	if code, ok := errors.AsType[Exit](err); ok {
-		return int(code)
+		return code
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		e.Notice(fmt.Sprintf("ERROR: %v\nSee '%s --help'.", err, path))
-		return int(BadUsage)
+		return BadUsage
 	}
 	e.LogError(err)
-	return int(Failed)
-}
-
-// IsFailure is true for an error that Finish will log, which is neither an [Exit] nor a usage error.
-func IsFailure(err error) bool {
-	return err != nil && !errors.As(err, new(Exit)) && !errors.As(err, new(usageError))
-}
-
-// OutputClosed reports whether a write failed because nobody reads any more.
-func OutputClosed(err error) bool { return errors.Is(err, syscall.EPIPE) }
-
-// LogError writes err to standard error as the Java tools log one, without the stack.
-func (e *Env) LogError(err error) {
-	e.Notice(fmt.Sprintf("[%s] ERROR %s", e.Now().Format("2006-01-02 15:04:05,000"), Thrown(err)))
-}
-
-// Thrown is err's text, after the name of the Java exception that scripts know it by.
-func Thrown(err error) string {
-	if exception := errcode.Exception(err); exception != "" {
-		return exception + ": " + err.Error()
-	}
-	if errors.Is(err, context.Canceled) {
-		return "interrupted: " + err.Error()
-	}
-	return err.Error()
+	return Failed
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -72,7 +71,8 @@ func has(flag *pflag.Flag, annotation string) bool {
 
 // Normalize rewrites a command line from the Java tools' grammar into pflag's.
 func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
-	out, seen := []string{}, map[string]bool{}
+	out := []string{}
+	seen := map[string]bool{}
 	for len(args) > 0 && args[0] != "--" {
 		word := args[0]
 		args = args[1:]
@@ -88,11 +88,13 @@ func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
 			values = []string{value}
 		}
 		wanted := wordsWanted(flag, inline, args)
-		values, args = append(values, args[:wanted]...), args[wanted:]
-		if _, repeatable := flag.Value.(pflag.SliceValue); seen[flag.Name] && len(values) > 0 && !repeatable && !has(flag, repeated) {
-			return nil, Usage(fmt.Errorf("--%s is given more than once", flag.Name))
+		values = append(values, args[:wanted]...)
+		args = args[wanted:]
+		if seen[flag.Name] && len(values) > 0 && !mayRepeat(flag) {
+			return nil, Misusef("--%s is given more than once", flag.Name)
 		}
-		if seen[flag.Name] = true; len(values) == 0 {
+		seen[flag.Name] = true
+		if len(values) == 0 {
 			out = append(out, "--"+flag.Name)
 		}
 		for _, value := range values {
@@ -100,6 +102,11 @@ func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
 		}
 	}
 	return append(out, args...), nil
+}
+
+func mayRepeat(flag *pflag.Flag) bool {
+	_, isList := flag.Value.(pflag.SliceValue)
+	return isList || has(flag, repeated)
 }
 
 func isFlag(word string) bool { return strings.HasPrefix(word, "-") }
@@ -128,9 +135,10 @@ func find(flags *pflag.FlagSet, name string) *pflag.Flag {
 	var begun []*pflag.Flag
 	flags.VisitAll(func(flag *pflag.Flag) {
 		names := append([]string{flag.Name}, flag.Annotations[oldNames]...)
+		begins := func(full string) bool { return strings.HasPrefix(full, name) }
 		if slices.Contains(names, name) {
 			exact = flag
-		} else if has(flag, argparse) && slices.ContainsFunc(names, func(full string) bool { return strings.HasPrefix(full, name) }) {
+		} else if has(flag, argparse) && slices.ContainsFunc(names, begins) {
 			begun = append(begun, flag)
 		}
 	})

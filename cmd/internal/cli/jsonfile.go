@@ -73,12 +73,3 @@ func ByPartition[E interface{ Entry() PartitionEntry }](entries []E) (map[client
 	}
 	return byPartition, nil
 }
-
-// CompactJSON is a document on one line.
-func CompactJSON[T any](document T) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(document) // kgo's documents always encode.
-	return string(bytes.TrimSuffix(out.Bytes(), []byte("\n")))
-}

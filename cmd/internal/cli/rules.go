@@ -5,12 +5,16 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 )
 
 // Rules checks which flags may go together, and keeps the first breach.
 type Rules struct {
-	flags *pflag.FlagSet
-	err   error
+	flags  *pflag.FlagSet
+	args   []string
+	format output.Format // empty unless one is asked for
+	err    error
 }
 
 // NewRules checks flags, which must have been parsed.
@@ -18,6 +22,16 @@ func NewRules(flags *pflag.FlagSet) *Rules { return &Rules{flags: flags} }
 
 // Err is a usage error, or nil.
 func (r *Rules) Err() error { return r.err }
+
+// Args returns the words that belong to no flag.
+func (r *Rules) Args() []string { return r.args }
+
+// AsJava is for flags that shape the Java tool's text. It overrides the default format, and records message as a
+// breach if --output asks for another.
+func (r *Rules) AsJava(message string) {
+	r.Check(r.format == "" || r.format == output.FormatJava, message)
+	r.format = output.FormatJava
+}
 
 // Given returns those of the named flags that are on the command line. A switch set to false is not.
 func (r *Rules) Given(names ...string) []string {
@@ -77,6 +91,13 @@ func (r *Rules) AtMostOne(names ...string) string {
 // Needs allows a flag only beside at least one of others.
 func (r *Rules) Needs(name string, others ...string) {
 	r.Check(!r.Has(name) || r.Has(others...), "--"+name+" needs "+list(others, "or"))
+}
+
+// Only allows each of the named flags only beside action.
+func (r *Rules) Only(action string, names ...string) {
+	for _, name := range names {
+		r.Needs(name, action)
+	}
 }
 
 // Excludes allows a flag beside none of others.

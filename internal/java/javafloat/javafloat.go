@@ -1,4 +1,5 @@
-package cli
+// Package javafloat prints floating-point numbers as Java does.
+package javafloat
 
 import (
 	"fmt"
@@ -7,8 +8,8 @@ import (
 	"strings"
 )
 
-// JavaFloat always has a decimal point, and an exponent outside 0.001 to 10,000,000.
-func JavaFloat(x float64, bits int) string {
+// Format always has a decimal point, and an exponent outside 0.001 to 10,000,000.
+func Format(x float64, bits int) string {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(x))
 	}
@@ -20,7 +21,8 @@ func JavaFloat(x float64, bits int) string {
 	if !strings.Contains(digits, ".") {
 		digits += ".0"
 	}
-	if power, _ := strconv.Atoi(exponent); scientific {
+	if scientific {
+		power, _ := strconv.Atoi(exponent) // FormatFloat wrote it.
 		digits += "E" + strconv.Itoa(power)
 	}
 	return digits

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"time"
 
@@ -119,27 +117,4 @@ func (c *Cluster) Admin(ctx context.Context, env *Env, defaults client.Propertie
 		return nil, nil, err
 	}
 	return admin.New(cluster), cluster.Close, nil
-}
-
-// ReadSettings reads a properties file, if path is not empty, and then the key=value pairs of the named flag.
-func ReadSettings(path, flag string, pairs []string) (client.Properties, error) {
-	settings := client.Properties{}
-	if path != "" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = file.Close() }()
-		if settings, err = client.ReadProperties(file); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	for i, pair := range pairs {
-		key, value, ok := strings.Cut(pair, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" { // Not quoted: it may be the rest of a password.
-			return nil, Usage(fmt.Errorf("value %d of --%s is not key=value", i+1, flag))
-		}
-		settings[key] = value
-	}
-	return settings, nil
 }

@@ -1,4 +1,5 @@
-package cli
+// Package hashorder sorts as java.util.HashMap iterates.
+package hashorder
 
 import (
 	"cmp"
@@ -6,14 +7,14 @@ import (
 	"unicode/utf16"
 )
 
-// InHashMapOrder returns items as a java.util.HashMap would iterate them, had they been put in one by one.
+// Sorted returns items as a java.util.HashMap would iterate them, had they been put in one by one.
 // The Java tools print some lists in that order, and scripts compare whole lines.
-func InHashMapOrder[T any](items []T, key func(T) string) []T { return inBuckets(16, items, key) }
+func Sorted[T any](items []T, key func(T) string) []T { return inBuckets(16, items, key) }
 
-// InFittedHashMapOrder is for a map that was made with room for just its keys, and filled from an ordinary one.
-func InFittedHashMapOrder(keys []string) []string {
+// SortedFitted is for a map that was made with room for just its keys, and filled from an ordinary one.
+func SortedFitted(keys []string) []string {
 	itself := func(key string) string { return key }
-	return inBuckets(1, InHashMapOrder(keys, itself), itself)
+	return inBuckets(1, Sorted(keys, itself), itself)
 }
 
 func inBuckets[T any](buckets uint32, items []T, key func(T) string) []T {

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+)
+
+// OutputVariable gives the default of --output.
+const OutputVariable = "KGO_OUTPUT"
+
+// invocation is a command with the values of the flags that the skeleton owns.
+type invocation struct {
+	Command
+	env *Env
+
+	action     Action
+	format     output.Format
+	debug      bool
+	assertions []string
+	wait       time.Duration
+}
+
+func (c *invocation) addFlags(flags *pflag.FlagSet) {
+	for _, action := range c.Actions {
+		if action.Help != "" {
+			flags.Bool(action.Flag, false, action.Help)
+		}
+	}
+	if c.Flags != nil {
+		c.Flags(flags)
+	}
+	if c.Assert != nil {
+		flags.StringArrayVar(&c.assertions, "assert", nil, c.Assert.Help+"; may be repeated")
+	}
+	if c.Assert != nil && c.Assert.Wait {
+		flags.DurationVar(&c.wait, "wait", 0, "give --assert this `duration`, such as 90s, to come true")
+	}
+	if c.Cluster != nil {
+		c.Cluster.AddFlags(flags)
+	}
+	if !c.NoOutputFlag {
+		flags.Var(&c.format, "output", "java, table or json (default $"+OutputVariable+", or else java)")
+	}
+	flags.BoolVar(&c.debug, "debug", false, "log connections, requests, retries and rebalances to standard error")
+}
+
+// check picks the action and the format, and returns the first thing that is wrong with the command line.
+func (c *invocation) check(flags *pflag.FlagSet, args []string) error {
+	rules := NewRules(flags)
+	rules.args = args
+	rules.format = c.format
+	c.pickAction(rules)
+	ignored := c.env.AsJavaTool && c.action.ReadOnly
+	if len(args) > 0 && !c.TakesArgs && !ignored {
+		return strayWord(c.env.line, args[0])
+	}
+	flags.Visit(func(flag *pflag.Flag) { checkNames(rules, flag) })
+	if c.Rules != nil {
+		c.Rules(rules)
+	}
+	if c.Assert != nil {
+		c.Assert.check(rules, c.assertions)
+	}
+	if rules.Err() != nil {
+		return rules.Err()
+	}
+	return c.pickFormat(rules.format)
+}
+
+func (c *invocation) pickAction(rules *Rules) {
+	c.action = c.Action
+	if len(c.Actions) == 0 {
+		return
+	}
+	picked := rules.ExactlyOne(output.Map(c.Actions, func(action Action) string { return action.Flag })...)
+	for _, action := range c.Actions {
+		if action.Flag == picked {
+			c.action = action
+		}
+	}
+}
+
+func (c *invocation) pickFormat(asked output.Format) error {
+	c.env.Format = cmp.Or(asked, output.FormatJava)
+	preferred := c.env.Getenv(OutputVariable)
+	if asked != "" || preferred == "" || c.env.AsJavaTool || c.NoOutputFlag {
+		return nil
+	}
+	if err := c.env.Format.Set(preferred); err != nil {
+		return Misusef("%s is %q, but %w", OutputVariable, preferred, err)
+	}
+	return nil
+}
+
+// strayWord names the flag before the word. It does not quote the word, which may be the rest of a password.
+func strayWord(line []string, word string) error {
+	place := ""
+	for i := 1; i < len(line) && place == ""; i++ {
+		if line[i] == word && isFlag(line[i-1]) {
+			flag, _, _ := strings.Cut(line[i-1], "=")
+			place = " after " + flag
+		}
+	}
+	return Misusef("the command line has a word%s that belongs to no flag; put quotes around a value with spaces", place)
+}
+
+// checkNames refuses what the protocol cannot carry, in any flag whose help calls its value a name or an id.
+func checkNames(rules *Rules, flag *pflag.Flag) {
+	kind, _ := pflag.UnquoteUsage(flag)
+	if !slices.Contains([]string{"name", "id"}, kind) {
+		return
+	}
+	values := []string{flag.Value.String()}
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		values = list.GetSlice()
+	}
+	for _, value := range values {
+		rules.Check(utf8.ValidString(value), fmt.Sprintf("--%s is %.100q, which is not UTF-8", flag.Name, value))
+		// A name may be a list or a pattern, which is not sent as it is.
+		rules.Check(kind != "id" || len(value) <= math.MaxInt16,
+			fmt.Sprintf("--%s has %d bytes, and an id may have %d", flag.Name, len(value), math.MaxInt16))
+	}
+}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
+// ReadSettings reads a properties file, if path is not empty, and then the key=value pairs of the named flag.
+func ReadSettings(path, flag string, pairs []string) (client.Properties, error) {
+	settings := client.Properties{}
+	if path != "" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		if settings, err = client.ReadProperties(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	for i, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		key = strings.TrimSpace(key)
+		if !ok || key == "" { // Not quoted: it may be the rest of a password.
+			return nil, Misusef("value %d of --%s is not key=value", i+1, flag)
+		}
+		settings[key] = value
+	}
+	return settings, nil
+}
