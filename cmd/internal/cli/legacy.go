@@ -139,3 +139,5 @@ func (e *Env) Missed(misses []string) error {
 	}
 	return nil
 }
+
+func (e *Env) Flush() { _ = e.Out.Flush() }
