@@ -22,13 +22,14 @@ func (p Partitions) Count() (count int) {
 type Member struct {
 	ID         string
 	InstanceID string // group.instance.id
-	Rack       string // client.rack
 	Topics     []string
 	// Owned is what the member was given in that Generation and still holds.
 	Owned      Partitions
 	Generation int32
 	// UserData is what the member's own [Assignor.UserData] returned.
 	UserData []byte
+	// Rack is its client.rack, if it has one.
+	Rack string
 }
 
 // Group is what an assignor has to work from.
@@ -77,15 +78,18 @@ func (a Assignor) Run(group Group) (map[string]Share, error) {
 	if a.Cooperative {
 		owners = claims(group.Members)
 	}
-	shares, given := make(map[string]Share, len(group.Members)), map[partition]string{}
+	shares := make(map[string]Share, len(group.Members))
+	given := map[partition]string{}
 	for i, member := range group.Members {
-		share := Share{Partitions{}, proposed[member.ID].UserData}
+		share := Share{Partitions: Partitions{}, UserData: proposed[member.ID].UserData}
 		for _, p := range proposed[member.ID].Partitions.list() {
 			if other, twice := given[p]; twice {
 				return nil, fmt.Errorf("assignor %s gives %v to both %s and %s", a.Name, p, other, member.ID)
 			}
-			if given[p] = member.ID; p.id < 0 || p.id >= group.Topics[p.topic] {
-				return nil, fmt.Errorf("assignor %s gives %s the partition %v, which does not exist", a.Name, member.ID, p)
+			given[p] = member.ID
+			if p.id < 0 || p.id >= group.Topics[p.topic] {
+				return nil, fmt.Errorf("assignor %s gives %s the partition %v, which does not exist",
+					a.Name, member.ID, p)
 			}
 			if owner, owned := owners[p]; !owned || owner == i {
 				share.Partitions[p.topic] = append(share.Partitions[p.topic], p.id)
@@ -119,48 +123,38 @@ func (p partition) String() string { return fmt.Sprintf("%s-%d", p.topic, p.id) 
 func (p Partitions) list() (list []partition) {
 	for _, topic := range slices.Sorted(maps.Keys(p)) {
 		for _, id := range slices.Sorted(slices.Values(p[topic])) {
-			list = append(list, partition{topic, id})
+			list = append(list, partition{topic: topic, id: id})
 		}
 	}
 	return list
 }
 
-// contested is the owner of a partition that two members claim from the same generation.
-const contested = -1
+// nobody stands where a member's index would.
+const nobody = -1
 
-// claims finds each partition's owner, as an index into members. The newest claim counts.
+// claims finds each partition's owner, as an index into members. The newest claim counts, and two
+// from the same generation leave it to nobody.
 func claims(members []Member) map[partition]int {
-	owners, generations := map[partition]int{}, map[partition]int32{}
+	owners := map[partition]int{}
+	generations := map[partition]int32{}
 	for i, member := range members {
 		for _, p := range member.Owned.list() {
 			switch newest, claimed := generations[p]; {
 			case !claimed || member.Generation > newest:
-				owners[p], generations[p] = i, member.Generation
+				owners[p] = i
+				generations[p] = member.Generation
 			case member.Generation == newest && owners[p] != i:
-				owners[p] = contested
+				owners[p] = nobody
 			}
 		}
 	}
 	return owners
 }
 
-// subscribers lists, for each topic that exists, the indexes of the members that want it.
-func (g Group) subscribers() map[string][]int {
-	byTopic := map[string][]int{}
-	for i, member := range g.Members {
-		for _, topic := range member.Topics {
-			if so := byTopic[topic]; g.Topics[topic] > 0 && (len(so) == 0 || so[len(so)-1] != i) {
-				byTopic[topic] = append(so, i)
-			}
-		}
-	}
-	return byTopic
-}
+// assignment collects shares.
+type assignment map[string]Share
 
-// dealing collects shares.
-type dealing map[string]Share
-
-func (d dealing) give(member Member, p partition) {
+func (d assignment) give(member Member, p partition) {
 	if d[member.ID].Partitions == nil {
 		d[member.ID] = Share{Partitions: Partitions{}}
 	}

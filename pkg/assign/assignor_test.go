@@ -50,7 +50,8 @@ func drawGroup(t *rapid.T, sameTopics bool, mostPartitions int32) assign.Group {
 
 // round runs a rebalance as members would, and returns the group as it then stands.
 func round(t *rapid.T, assignor assign.Assignor, group assign.Group) assign.Group {
-	joined := assign.Group{Topics: group.Topics, Members: slices.Clone(group.Members)}
+	joined := group
+	joined.Members = slices.Clone(group.Members)
 	for i := range joined.Members {
 		if assignor.UserData != nil {
 			joined.Members[i].UserData = assignor.UserData(joined.Members[i])
@@ -84,9 +85,11 @@ func owners(group assign.Group) map[string]string {
 func wantComplete(t *rapid.T, group assign.Group) {
 	given := owners(group)
 	for topic, count := range group.Topics {
-		wanted := slices.ContainsFunc(group.Members, func(m assign.Member) bool { return slices.Contains(m.Topics, topic) })
+		subscribes := func(m assign.Member) bool { return slices.Contains(m.Topics, topic) }
+		wanted := slices.ContainsFunc(group.Members, subscribes)
 		for id := range count {
-			owner := slices.IndexFunc(group.Members, func(m assign.Member) bool { return m.ID == given[fmt.Sprint(topic, id)] })
+			ownerID := given[fmt.Sprint(topic, id)]
+			owner := slices.IndexFunc(group.Members, func(m assign.Member) bool { return m.ID == ownerID })
 			if wanted != (owner >= 0) || wanted && !slices.Contains(group.Members[owner].Topics, topic) {
 				t.Fatalf("%s-%d is with member %d of %+v", topic, id, owner, group.Members)
 			}
@@ -96,8 +99,9 @@ func wantComplete(t *rapid.T, group assign.Group) {
 
 func TestEveryWantedPartitionGoesToOneSubscriber(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		assignor := rapid.SampledFrom([]assign.Assignor{assign.Range(), assign.RoundRobin(), assign.Sticky()}).Draw(t, "assignor")
-		wantComplete(t, round(t, assignor, drawGroup(t, false, 9)))
+		assignors := []assign.Assignor{assign.Range(), assign.RoundRobin(), assign.Sticky()}
+		assignor := rapid.SampledFrom(assignors).Draw(t, "assignor")
+		wantComplete(t, round(t, assignor, maybeWithRacks(t, drawGroup(t, false, 9))))
 	})
 }
 
@@ -128,7 +132,7 @@ func leastSquares(group assign.Group, topics []string, loads []int) int {
 
 func TestStickyIsAsBalancedAsBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		group := round(t, assign.Sticky(), drawGroup(t, false, 3))
+		group := round(t, assign.Sticky(), maybeWithRacks(t, drawGroup(t, false, 3)))
 		var topics []string
 		for topic, count := range group.Topics {
 			topics = append(topics, slices.Repeat([]string{topic}, int(count))...)
@@ -140,7 +144,8 @@ func TestStickyIsAsBalancedAsBruteForce(t *testing.T) {
 		if want := leastSquares(group, topics, make([]int, len(group.Members))); got != want {
 			t.Fatalf("the squares add up to %d, and could to %d: %+v", got, want, group.Members)
 		}
-		if again := round(t, assign.Sticky(), group); !maps.Equal(owners(again), owners(group)) {
+		again := round(t, assign.Sticky(), group)
+		if group.Racks == nil && !maps.Equal(owners(again), owners(group)) {
 			t.Fatalf("a second round moved partitions: %+v", again.Members)
 		}
 	})
@@ -172,7 +177,7 @@ func TestStickyMovesTheFewest(t *testing.T) {
 
 func TestCooperativeNeverHandsOverInOneRoundAndSettles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		group := drawGroup(t, rapid.Bool().Draw(t, "same topics"), 9)
+		group := maybeWithRacks(t, drawGroup(t, rapid.Bool().Draw(t, "same topics"), 9))
 		for range 5 {
 			before := owners(group)
 			group = round(t, assign.CooperativeSticky(), group)
@@ -201,12 +206,18 @@ func TestTheNewestClaimWinsAndStaticMembersComeFirst(t *testing.T) {
 }
 
 func TestAWrongAnswerIsRefused(t *testing.T) {
-	first, beyond := assign.Share{Partitions: assign.Partitions{"a": {0}}}, assign.Share{Partitions: assign.Partitions{"a": {1}}}
+	first := assign.Share{Partitions: assign.Partitions{"a": {0}}}
+	beyond := assign.Share{Partitions: assign.Partitions{"a": {1}}}
 	for want, answer := range map[string]map[string]assign.Share{
-		"a-0 to both x and y": {"x": first, "y": first}, "a-1, which does not exist": {"x": beyond}, "z, which is not a member": {"z": first},
+		"a-0 to both x and y":       {"x": first, "y": first},
+		"a-1, which does not exist": {"x": beyond},
+		"z, which is not a member":  {"z": first},
 	} {
-		assignor := assign.Assignor{Name: "own", Assign: func(assign.Group) (map[string]assign.Share, error) { return answer, nil }}
-		_, err := assignor.Run(assign.Group{Topics: map[string]int32{"a": 1}, Members: []assign.Member{{ID: "x"}, {ID: "y"}}})
+		assignor := assign.Assignor{Name: "own", Assign: func(assign.Group) (map[string]assign.Share, error) {
+			return answer, nil
+		}}
+		members := []assign.Member{{ID: "x"}, {ID: "y"}}
+		_, err := assignor.Run(assign.Group{Topics: map[string]int32{"a": 1}, Members: members})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

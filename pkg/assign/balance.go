@@ -2,40 +2,52 @@ package assign
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"container/heap"
 	"slices"
 )
 
-// pool is the partitions of all topics that have the same subscribers. For balance they are interchangeable.
+// pool is the partitions of a topicSet. For balance they are interchangeable.
 type pool struct {
-	members []int
+	*topicSet
 	held    map[int][]partition // by member; those that it owned before come first
 	unowned []partition
+	// holders has, by subscription, the members that hold any of the pool, and some that have given all away.
+	holders map[int]*memberQueue
+	search  int // the last one that reached it
 }
 
+// balancer is the sticky assignors' work in progress.
 type balancer struct {
-	pools   [][]*pool // by member
-	load    []int
-	settled []bool // no chain of moves from this member can improve the balance
+	*subscriptions
+	owners map[partition]int
+	load   []int // by member
+
+	// These are by subscription.
+	pools    [][]*pool
+	idlest   []memberQueue // by load; one that gave a partition up is never given one, so its key is left as it was
+	settled  []bool        // no chain of moves from these members can improve the balance
+	searched []int         // the last search that reached them
+
+	searches int
+	chain    []hop // reused by each search
 }
 
 // balance keeps what members own, deals out the rest, and then shifts partitions from the busiest members.
-func balance(group Group) dealing {
-	members := len(group.Members)
-	b := balancer{make([][]*pool, members), make([]int, members), make([]bool, members)}
-	pools := b.gather(group)
+func balance(group Group) assignment {
+	b := newBalancer(group)
+	pools := b.keepOwned(group)
+	b.queueByLoad()
 	for _, pool := range pools {
-		for _, p := range pool.unowned {
-			b.add(pool, slices.MinFunc(pool.members, b.byLoad), p)
-		}
+		b.dealUnowned(pool)
 	}
-	for busiest := b.busiest(); busiest >= 0; busiest = b.busiest() {
-		b.relieve(busiest)
-	}
+	b.relieveBusiest()
 
-	shares := dealing{}
+	racks := newMemberRacks(group)
+	shares := assignment{}
 	for _, pool := range pools {
+		if racks.known() {
+			b.alignRacks(pool, racks, group.Topics)
+		}
 		for member, partitions := range pool.held {
 			for _, p := range partitions {
 				shares.give(group.Members[member], p)
@@ -45,89 +57,111 @@ func balance(group Group) dealing {
 	return shares
 }
 
-// gather returns the pools, those with the fewest takers first.
-func (b *balancer) gather(group Group) (pools []*pool) {
-	subscribers, owners, byMembers := group.subscribers(), claims(group.Members), map[string]*pool{}
-	for _, topic := range slices.Sorted(maps.Keys(subscribers)) {
-		key := fmt.Sprint(subscribers[topic])
-		if byMembers[key] == nil {
-			byMembers[key] = &pool{members: subscribers[topic], held: map[int][]partition{}}
-			pools = append(pools, byMembers[key])
+func newBalancer(group Group) *balancer {
+	wanted := newSubscriptions(group)
+	count := len(wanted.members)
+	return &balancer{
+		subscriptions: wanted,
+		owners:        claims(group.Members),
+		load:          make([]int, len(group.Members)),
+		pools:         make([][]*pool, count),
+		idlest:        make([]memberQueue, count),
+		settled:       make([]bool, count),
+		searched:      make([]int, count),
+	}
+}
+
+// keepOwned returns the pools, those with the fewest subscribers first.
+func (b *balancer) keepOwned(group Group) (pools []*pool) {
+	for _, set := range b.sets {
+		pool := &pool{topicSet: set, held: map[int][]partition{}, holders: map[int]*memberQueue{}}
+		pools = append(pools, pool)
+		for _, subscription := range set.subscriptions {
+			b.pools[subscription] = append(b.pools[subscription], pool)
 		}
-		pool := byMembers[key]
-		for id := range group.Topics[topic] {
-			owner, owned := owners[partition{topic, id}]
-			if _, wanted := slices.BinarySearch(pool.members, owner); owned && wanted {
-				b.add(pool, owner, partition{topic, id})
-			} else {
-				pool.unowned = append(pool.unowned, partition{topic, id})
+		for _, topic := range set.topics {
+			for id := range group.Topics[topic] {
+				p := partition{topic: topic, id: id}
+				if owner := b.ownerOf(p, set); owner != nobody {
+					b.add(pool, owner, p)
+				} else {
+					pool.unowned = append(pool.unowned, p)
+				}
 			}
 		}
-	}
-	for _, pool := range pools {
-		for _, member := range pool.members {
-			b.pools[member] = append(b.pools[member], pool)
-			// What a member gives up is then spread over its topics.
-			slices.SortStableFunc(pool.held[member], func(x, y partition) int { return cmp.Compare(x.id, y.id) })
+		for _, held := range pool.held { // What a member gives up is then spread over its topics.
+			slices.SortFunc(held, compareByNumber)
 		}
 	}
-	slices.SortStableFunc(pools, func(x, y *pool) int { return cmp.Compare(len(x.members), len(y.members)) })
+	slices.SortStableFunc(pools, func(x, y *pool) int { return cmp.Compare(x.subscribers, y.subscribers) })
 	return pools
 }
 
-func (b *balancer) byLoad(x, y int) int { return b.load[x] - b.load[y] }
+func compareByNumber(x, y partition) int {
+	return cmp.Or(cmp.Compare(x.id, y.id), cmp.Compare(x.topic, y.topic))
+}
+
+// ownerOf is nobody unless the last owner still wants the partition.
+func (b *balancer) ownerOf(p partition, set *topicSet) int {
+	if owner, owned := b.owners[p]; owned && owner != nobody && b.wants(owner, set) {
+		return owner
+	}
+	return nobody
+}
+
+func (b *balancer) queueByLoad() {
+	for member, subscription := range b.ofMember {
+		heap.Push(&b.idlest[subscription], queuedMember{key: b.load[member], member: member})
+	}
+}
+
+// dealUnowned gives each partition to the idlest subscriber.
+func (b *balancer) dealUnowned(pool *pool) {
+	var idlest memberQueue // of each subscription
+	for _, subscription := range pool.subscriptions {
+		idlest = append(idlest, b.idlest[subscription][0])
+	}
+	heap.Init(&idlest)
+	for _, p := range pool.unowned {
+		member := idlest[0].member
+		b.add(pool, member, p)
+		b.requeueIdlest(member)
+		idlest.replaceFirst(b.idlest[b.ofMember[member]][0])
+	}
+}
+
+// requeueIdlest takes the first member of a subscription's queue, whose load has grown.
+func (b *balancer) requeueIdlest(member int) {
+	b.idlest[b.ofMember[member]].replaceFirst(queuedMember{key: b.load[member], member: member})
+}
 
 func (b *balancer) add(pool *pool, member int, p partition) {
+	if len(pool.held[member]) == 0 {
+		subscription := b.ofMember[member]
+		if pool.holders[subscription] == nil {
+			pool.holders[subscription] = new(memberQueue)
+		}
+		heap.Push(pool.holders[subscription], queuedMember{member: member})
+	}
 	pool.held[member] = append(pool.held[member], p)
 	b.load[member]++
 }
 
-// busiest is -1 once all members are settled.
-func (b *balancer) busiest() int {
-	busiest := -1
-	for member, load := range b.load {
-		if !b.settled[member] && (busiest < 0 || load > b.load[busiest]) {
-			busiest = member
-		}
-	}
-	return busiest
+func (b *balancer) takeLast(pool *pool, member int) partition {
+	held := pool.held[member]
+	pool.held[member] = held[:len(held)-1]
+	b.load[member]--
+	return held[len(held)-1]
 }
 
-// relieve passes one partition along the shortest chain to the idlest member that a chain can reach. If that
-// would not help, none of the members reached can ever be helped, and they are settled.
-func (b *balancer) relieve(busiest int) {
-	type hop struct {
-		from int
-		via  *pool
-	}
-	reached, hops, crossed := []int{busiest}, make([]hop, len(b.load)), map[*pool]bool{}
-	for next := 0; next < len(reached); next++ {
-		from := reached[next]
-		for _, pool := range b.pools[from] {
-			if crossed[pool] || len(pool.held[from]) == 0 {
-				continue
-			}
-			crossed[pool] = true
-			for _, to := range pool.members {
-				if to != busiest && hops[to].via == nil && !b.settled[to] {
-					reached, hops[to] = append(reached, to), hop{from, pool}
-				}
-			}
+// firstHolder returns the first member with that subscription that holds any of the pool, or nobody.
+func (p *pool) firstHolder(subscription int) int {
+	holders := p.holders[subscription]
+	for holders != nil && holders.Len() > 0 {
+		if member := (*holders)[0].member; len(p.held[member]) > 0 {
+			return member
 		}
+		heap.Pop(holders)
 	}
-
-	to := slices.MinFunc(reached, b.byLoad)
-	if b.load[busiest]-b.load[to] < 2 {
-		for _, member := range reached {
-			b.settled[member] = true
-		}
-		return
-	}
-	for ; to != busiest; to = hops[to].from {
-		from, pool := hops[to].from, hops[to].via
-		last := len(pool.held[from]) - 1
-		b.add(pool, to, pool.held[from][last])
-		pool.held[from] = pool.held[from][:last]
-		b.load[from]--
-	}
+	return nobody
 }

@@ -2,6 +2,7 @@ package assign
 
 import (
 	"cmp"
+	"context"
 	"slices"
 )
 
@@ -10,17 +11,19 @@ const bytesSample = 128
 
 // levelBytes relieves the fullest broker that can be relieved, again and again. Every step lowers the sum of
 // squares, so it ends.
-func (l *layout) levelBytes() {
+func (l *layout) levelBytes(ctx context.Context) error {
 	var total int64
 	order := make([]node, len(l.load))
 	for b, load := range l.load {
-		total, order[b] = total+load, node(b)
+		total += load
+		order[b] = node(b)
 	}
 	mean := total / int64(len(order))
 	slack := mean / 100
 
-	stuck, moved := make([]bool, len(order)), false
-	for {
+	stuck := make([]bool, len(order))
+	moved := false
+	for ctx.Err() == nil {
 		slices.SortStableFunc(order, func(a, b node) int { return cmp.Compare(l.load[b], l.load[a]) })
 		emptiest := l.load[order[len(order)-1]]
 		at := slices.IndexFunc(order, func(b node) bool {
@@ -35,16 +38,19 @@ func (l *layout) levelBytes() {
 			clear(stuck)
 			moved = false
 		default:
-			return
+			return nil
 		}
 	}
+	return ctx.Err()
 }
 
 // relieve tries the emptiest brokers first, and swaps only if no single move helps, since a swap copies more.
 func (l *layout) relieve(from node, lighter []node, mean, slack int64) bool {
 	for _, swap := range []bool{false, true} {
 		for _, to := range slices.Backward(lighter) {
-			if gap := l.load[from] - l.load[to]; gap > slack && l.exchange(from, to, swap, max(min(l.load[from]-mean, mean-l.load[to]), gap/4)) {
+			gap := l.load[from] - l.load[to]
+			ideal := max(min(l.load[from]-mean, mean-l.load[to]), gap/4)
+			if gap > slack && l.exchange(from, to, swap, ideal) {
 				return true
 			}
 		}
@@ -59,7 +65,8 @@ type candidate struct {
 
 // exchange passes as near to the ideal weight as it can, and less than would only turn the gap around.
 func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
-	gap, returns := l.load[from]-l.load[to], []candidate{{slot: -1}}
+	gap := l.load[from] - l.load[to]
+	returns := []candidate{{slot: -1}}
 	if swap {
 		returns = l.candidates(to, from)
 	}
@@ -70,7 +77,8 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 			net := give.weight - take.weight
 			worthwhile := net > 0 && net < gap && (!swap || min(net, gap-net) > gap/16)
 			if miss := max(net-ideal, ideal-net); worthwhile && (nearest < 0 || miss < nearest) {
-				out, back, nearest = give, take, miss
+				out, back = give, take
+				nearest = miss
 			}
 		}
 	}
@@ -78,7 +86,8 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 		return false
 	}
 	l.resumeAt(from, to, out.slot) // Holdings begin heaviest first, so the next best are right behind it.
-	if l.move(from, to, out.slot); swap {
+	l.move(from, to, out.slot)
+	if swap {
 		l.move(to, from, back.slot)
 	}
 	return true
@@ -90,7 +99,8 @@ func (l *layout) candidates(from, to node) (found []candidate) {
 	least := l.load[from] / int64(max(len(l.held[from]), 1)) / 100
 	for slot, index := range l.search(from, to) {
 		if it := &l.items[index]; it.weight >= least && l.mayShift(it, from, to) {
-			if found = append(found, candidate{slot, it.weight}); len(found) == bytesSample {
+			found = append(found, candidate{slot: slot, weight: it.weight})
+			if len(found) == bytesSample {
 				break
 			}
 		}
@@ -100,10 +110,13 @@ func (l *layout) candidates(from, to node) (found []candidate) {
 
 // bytesBound is the largest of the mean, the largest partition, and the mean of what each rack has to take.
 func (l *layout) bytesBound() (bound int64) {
-	byFactor, ofRack := map[int]int64{}, make([]int64, len(l.sizes))
+	byFactor := map[int]int64{}
+	ofRack := make([]int64, len(l.sizes))
 	var total int64
 	for b, bytes := range l.pinnedBytes {
-		bound, total, ofRack[l.rackOf[b]] = max(bound, bytes), total+bytes, ofRack[l.rackOf[b]]+bytes
+		bound = max(bound, bytes)
+		total += bytes
+		ofRack[l.rackOf[b]] += bytes
 	}
 	for i, p := range l.given {
 		bound = max(bound, p.Bytes)

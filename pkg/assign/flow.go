@@ -1,6 +1,7 @@
 package assign
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -8,9 +9,10 @@ import (
 // blocked is the cost of a shift that cannot be made, and the price of a broker that cannot be reached.
 const blocked = math.MaxInt32
 
-// market is a set of units, such as replicas, that lie on brokers. It begins with every unit in a cheapest place.
-type market interface {
-	// cost is the least change in the number of moves by which a unit can go from one broker to the other: -1, 0, 1 or blocked.
+// flowNetwork is a set of units, such as replicas, that lie on brokers. It begins with every unit in a cheapest place.
+type flowNetwork interface {
+	// cost is the least change in the number of moves by which a unit can go from one broker to the other:
+	// -1, 0, 1 or blocked.
 	cost(from, to node) int
 	// shift sends a unit at that cost, and updates the brokers' loads.
 	shift(from, to node, cost int)
@@ -21,18 +23,26 @@ type market interface {
 // Prices are costs of cheapest paths, and an arc is tight if it costs the difference of its ends' prices. Shifts
 // along tight arcs keep every unit in a cheapest place at those prices, so one pricing serves many paths. The
 // result is optimal once no path leads to a broker that has two fewer, or one fewer at a gain.
-func level(m market, load []int64) {
-	f := &flow{market: m, load: load, prices: slices.Repeat([]int{blocked}, len(load)), parents: make([]node, len(load))}
+func level(ctx context.Context, network flowNetwork, load []int64) error {
+	f := &flow{
+		flowNetwork: network,
+		load:        load,
+		prices:      slices.Repeat([]int{blocked}, len(load)),
+		parents:     make([]node, len(load)),
+	}
 	for improved := true; improved; {
 		improved = false
 		for height := slices.Max(load); height > slices.Min(load); height = f.nextBelow(height) {
-			improved = f.lower(height) || improved
+			if f.lower(ctx, height) {
+				improved = true
+			}
 		}
 	}
+	return ctx.Err()
 }
 
 type flow struct {
-	market
+	flowNetwork
 	load   []int64
 	prices []int
 
@@ -50,11 +60,12 @@ func (f *flow) nextBelow(height int64) (next int64) {
 }
 
 // lower takes a unit off every broker of that height that can pass one on.
-func (f *flow) lower(height int64) (improved bool) {
-	for fresh := false; slices.Contains(f.load, height); {
+func (f *flow) lower(ctx context.Context, height int64) (improved bool) {
+	for fresh := false; ctx.Err() == nil && slices.Contains(f.load, height); {
 		switch {
 		case f.push(height):
-			improved, fresh = true, false
+			improved = true
+			fresh = false
 		case fresh:
 			return improved
 		default:
@@ -70,8 +81,11 @@ func (f *flow) reprice(height int64) {
 	queued := make([]bool, len(f.load))
 	f.queue = f.queue[:0]
 	for b, load := range f.load {
-		if f.prices[b] = blocked; load == height {
-			f.prices[b], queued[b], f.queue = 0, true, append(f.queue, node(b))
+		f.prices[b] = blocked
+		if load == height {
+			f.prices[b] = 0
+			queued[b] = true
+			f.queue = append(f.queue, node(b))
 		}
 	}
 	for i := 0; i < len(f.queue); i++ {
@@ -82,8 +96,10 @@ func (f *flow) reprice(height int64) {
 				continue
 			}
 			if cost := f.cost(from, to); cost != blocked && f.prices[from]+cost < f.prices[to] {
-				if f.prices[to] = f.prices[from] + cost; !queued[to] {
-					queued[to], f.queue = true, append(f.queue, to)
+				f.prices[to] = f.prices[from] + cost
+				if !queued[to] {
+					queued[to] = true
+					f.queue = append(f.queue, to)
 				}
 			}
 		}
@@ -110,7 +126,8 @@ func (f *flow) push(height int64) bool {
 		f.parents[b] = unseen
 	}
 	for b := range node(len(f.load)) {
-		if f.load[b] == height && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] >= 0) && f.visit(b, source) {
+		isSource := f.load[b] == height && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] >= 0)
+		if isSource && f.visit(b, source) {
 			return true
 		}
 	}
@@ -132,7 +149,8 @@ func (f *flow) findGoals(height int64) (onlyAtAGain bool) {
 			floor = min(floor, load)
 		}
 	}
-	f.goals, onlyAtAGain = f.goals[:0], floor == height-1
+	f.goals = f.goals[:0]
+	onlyAtAGain = floor == height-1
 	for b, load := range f.load {
 		if load == floor && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] < 0) {
 			f.goals = append(f.goals, node(b))
@@ -143,7 +161,8 @@ func (f *flow) findGoals(height int64) (onlyAtAGain bool) {
 
 // visit completes the path if a goal is one arc from b.
 func (f *flow) visit(b, parent node) bool {
-	f.parents[b], f.queue = parent, append(f.queue, b)
+	f.parents[b] = parent
+	f.queue = append(f.queue, b)
 	for _, goal := range f.goals {
 		if f.tight(b, goal) {
 			f.shiftTo(goal, b)

@@ -11,7 +11,7 @@ type holdings struct {
 }
 
 func newHoldings(brokers int) holdings {
-	return holdings{make([][]int32, brokers), make([]int32, brokers*brokers)}
+	return holdings{held: make([][]int32, brokers), cursors: make([]int32, brokers*brokers)}
 }
 
 func (h *holdings) pair(from, to node) int { return int(from)*len(h.held) + int(to) }
@@ -21,7 +21,8 @@ func (h *holdings) search(from, to node) iter.Seq2[int, int32] {
 	return func(yield func(int, int32) bool) {
 		held, cursor := h.held[from], &h.cursors[h.pair(from, to)]
 		for range held {
-			if *cursor++; int(*cursor) >= len(held) {
+			*cursor++
+			if int(*cursor) >= len(held) {
 				*cursor = 0
 			}
 			if !yield(int(*cursor), held[*cursor]) {
@@ -38,6 +39,7 @@ func (h *holdings) hand(from, to node, slot int) int32 {
 	held := h.held[from]
 	index, last := held[slot], len(held)-1
 	held[slot] = held[last]
-	h.held[from], h.held[to] = held[:last], append(h.held[to], index)
+	h.held[from] = held[:last]
+	h.held[to] = append(h.held[to], index)
 	return index
 }

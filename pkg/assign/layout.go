@@ -2,6 +2,7 @@ package assign
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,7 +11,7 @@ import (
 // item is one partition of a plan in the making.
 type item struct {
 	old, now []node // old has only the brokers that are still in use
-	topic    *census
+	topic    *topicCounts
 	weight   int64
 }
 
@@ -35,33 +36,40 @@ type layout struct {
 }
 
 // newLayout gives each partition a valid set with the fewest moves, whatever the balance.
-func newLayout(r Rebalance, weigh func(Placement) int64) (*layout, error) {
+func newLayout(ctx context.Context, r Rebalance, weigh func(Placement) int64) (*layout, error) {
 	racks, err := newRacks(r.Brokers)
 	if err != nil {
 		return nil, err
 	}
 	count := len(r.Brokers)
 	l := &layout{
-		racks: racks, given: slices.Clone(r.Partitions), items: make([]item, len(r.Partitions)), random: rand.New(rand.NewPCG(r.Seed, 0)),
-		load: make([]int64, count), pinnedLeaders: make([]int64, count), pinnedBytes: make([]int64, count),
-		holdings: newHoldings(count),
+		racks:         racks,
+		given:         slices.Clone(r.Partitions),
+		items:         make([]item, len(r.Partitions)),
+		random:        rand.New(rand.NewPCG(r.Seed, 0)),
+		load:          make([]int64, count),
+		pinnedLeaders: make([]int64, count),
+		pinnedBytes:   make([]int64, count),
+		holdings:      newHoldings(count),
 	}
 	slices.SortFunc(l.given, comparePlacements)
-	topics := map[string]*census{}
+	topics := map[string]*topicCounts{}
 	for i, p := range l.given {
 		if err := p.check(count); err != nil {
 			return nil, err
 		}
 		if i == 0 || p.Topic != l.given[i-1].Topic {
-			topics[p.Topic] = new(census)
+			topics[p.Topic] = new(topicCounts)
 		} else if p.Partition == l.given[i-1].Partition {
 			return nil, fmt.Errorf("%s-%d is listed twice", p.Topic, p.Partition)
 		}
 		l.items[i] = l.enter(p, topics[p.Topic], weigh(p))
 	}
 	for _, p := range r.Pinned {
-		for _, b := range l.enter(p, cmp.Or(topics[p.Topic], new(census)), weigh(p)).old {
-			if l.pinnedBytes[b] += p.Bytes; l.brokers[b].ID == p.Replicas[0] {
+		pinned := l.enter(p, cmp.Or(topics[p.Topic], new(topicCounts)), weigh(p))
+		for _, b := range pinned.old {
+			l.pinnedBytes[b] += p.Bytes
+			if l.brokers[b].ID == p.Replicas[0] {
 				l.pinnedLeaders[b]++
 			}
 		}
@@ -74,6 +82,9 @@ func newLayout(r Rebalance, weigh func(Placement) int64) (*layout, error) {
 		l.keepValid(&l.items[i], cmp.Or(l.given[i].Factor, len(l.given[i].Replicas)))
 	}
 	for _, i := range order {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		l.complete(&l.items[i])
 		for _, b := range l.items[i].now {
 			l.held[b] = append(l.held[b], int32(i))
@@ -82,7 +93,7 @@ func newLayout(r Rebalance, weigh func(Placement) int64) (*layout, error) {
 	return l, nil
 }
 
-func (l *layout) enter(p Placement, topic *census, weight int64) item {
+func (l *layout) enter(p Placement, topic *topicCounts, weight int64) item {
 	it := item{topic: topic, weight: weight, old: make([]node, 0, len(p.Replicas))}
 	for _, id := range p.Replicas {
 		if b, listed := l.index[id]; listed {
@@ -117,10 +128,12 @@ func (l *layout) keepValid(it *item, factor int) {
 // complete adds the lightest brokers that fit, until it.now is at its capacity.
 func (l *layout) complete(it *item) {
 	for factor := cap(it.now); len(it.now) < factor; {
-		best, start := node(-1), l.random.IntN(len(l.brokers))
+		best := node(-1)
+		start := l.random.IntN(len(l.brokers))
 		for i := range l.brokers {
 			b := node((start + i) % len(l.brokers))
-			if (best < 0 || l.lighter(it, b, best)) && !slices.Contains(it.now, b) && l.admits(it.now, l.rackOf[b], factor) {
+			better := best < 0 || l.lighter(it, b, best)
+			if better && !slices.Contains(it.now, b) && l.admits(it.now, l.rackOf[b], factor) {
 				best = b
 			}
 		}
@@ -133,7 +146,8 @@ func (l *layout) lighter(it *item, a, b node) bool {
 	if l.load[a] != l.load[b] {
 		return l.load[a] < l.load[b]
 	}
-	return cmp.Or(cmp.Compare(it.topic.on(a), it.topic.on(b)), cmp.Compare(l.pinnedLeaders[a], l.pinnedLeaders[b])) < 0
+	byTopic := cmp.Compare(it.topic.on(a), it.topic.on(b))
+	return cmp.Or(byTopic, cmp.Compare(l.pinnedLeaders[a], l.pinnedLeaders[b])) < 0
 }
 
 func (l *layout) mayShift(it *item, from, to node) bool {

@@ -13,5 +13,6 @@ func Named(name string) (Assignor, error) {
 			return assignor, nil
 		}
 	}
-	return Assignor{}, fmt.Errorf("%q is not range, roundrobin, sticky, cooperative-sticky or one of Kafka's own classes", name)
+	return Assignor{}, fmt.Errorf(
+		"%q is not range, roundrobin, sticky, cooperative-sticky or one of Kafka's own classes", name)
 }

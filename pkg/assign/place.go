@@ -30,7 +30,8 @@ func (n NewPartitions) Balanced(brokers []Broker, existing []Placement, seed uin
 	}
 	request := Rebalance{Brokers: brokers, Pinned: existing, Seed: seed}
 	for i := range n.Count {
-		request.Partitions = append(request.Partitions, Placement{Topic: n.Topic, Partition: n.First + i, Factor: n.Factor})
+		p := Placement{Topic: n.Topic, Partition: n.First + i, Factor: n.Factor}
+		request.Partitions = append(request.Partitions, p)
 	}
 	plan, err := request.ByCount()
 	replicas := Replicas{}
@@ -45,27 +46,31 @@ func (n NewPartitions) Balanced(brokers []Broker, existing []Placement, seed uin
 // The result has only the new partitions.
 func (n NewPartitions) Classic(brokers []Broker, startIndex, replicaShift int) (Replicas, error) {
 	r, err := newRacks(brokers)
-	if err == nil {
-		err = n.check(len(brokers))
-	}
-	if err == nil && (startIndex < 0 || replicaShift < 0) {
-		err = fmt.Errorf("the start index %d and the replica shift %d must be 0 or more", startIndex, replicaShift)
-	}
 	if err != nil {
 		return nil, err
 	}
+	if err := n.check(len(brokers)); err != nil {
+		return nil, err
+	}
+	if startIndex < 0 || replicaShift < 0 {
+		return nil, fmt.Errorf("the start index %d and the replica shift %d must be 0 or more",
+			startIndex, replicaShift)
+	}
 
-	ring, replicas := r.alternating(), Replicas{}
+	ring := r.alternating()
+	replicas := Replicas{}
 	for partition := n.First; partition < n.First+n.Count; partition++ {
 		if partition > 0 && int(partition)%len(ring) == 0 {
 			replicaShift++
 		}
 		first := (int(partition) + startIndex) % len(ring)
-		set, racksUsed := []node{ring[first]}, 1
+		set := []node{ring[first]}
+		racksUsed := 1
 		for step := replicaShift * len(r.sizes); len(set) < n.Factor; step++ {
 			b := ring[(first+1+step%(len(ring)-1))%len(ring)]
 			if r.within(r.rackOf[b], set) == 0 {
-				set, racksUsed = append(set, b), racksUsed+1
+				set = append(set, b)
+				racksUsed++
 			} else if racksUsed == len(r.sizes) && !slices.Contains(set, b) {
 				set = append(set, b)
 			}
@@ -79,9 +84,12 @@ func (n NewPartitions) Classic(brokers []Broker, startIndex, replicaShift int) (
 
 // alternating lists each rack's first broker, then each rack's second, and so on.
 func (r *racks) alternating() []node {
-	ring, turns, seen := make([]node, len(r.brokers)), make([]int, len(r.brokers)), make([]int, len(r.sizes))
+	ring := make([]node, len(r.brokers))
+	turns := make([]int, len(r.brokers))
+	seen := make([]int, len(r.sizes))
 	for b, rack := range r.rackOf {
-		ring[b], turns[b] = node(b), seen[rack]*len(r.sizes)+rack
+		ring[b] = node(b)
+		turns[b] = seen[rack]*len(r.sizes) + rack
 		seen[rack]++
 	}
 	slices.SortFunc(ring, func(a, b node) int { return turns[a] - turns[b] })

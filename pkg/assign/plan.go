@@ -2,6 +2,7 @@ package assign
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 )
@@ -55,26 +56,36 @@ type Plan struct {
 //  4. Leaders are balanced in the same sense, with the fewest changes for the chosen replicas.
 //
 // Among such plans it looks for one that spreads each topic evenly.
-func (r Rebalance) ByCount() (Plan, error) {
-	l, err := newLayout(r, func(Placement) int64 { return 1 })
+func (r Rebalance) ByCount() (Plan, error) { return r.ByCountContext(context.Background()) }
+
+// ByCountContext is [Rebalance.ByCount] that gives up when ctx ends. A large cluster takes seconds.
+func (r Rebalance) ByCountContext(ctx context.Context) (Plan, error) {
+	l, err := newLayout(ctx, r, func(Placement) int64 { return 1 })
 	if err != nil {
 		return Plan{}, err
 	}
-	market := newReplicaMarket(l)
-	level(market, l.load)
-	market.spreadTopics()
-	return l.plan(), nil
+	network := newReplicaNetwork(l)
+	if err := level(ctx, network, l.load); err != nil {
+		return Plan{}, err
+	}
+	network.spreadTopics()
+	return l.plan(ctx)
 }
 
 // ByBytes keeps aims 1 and 4 of [Rebalance.ByCount], and evens out bytes by moves and swaps until the brokers are
 // within 1% of the mean or nothing helps. It is a heuristic: compare the plan's FullestBytes with its BoundBytes.
-func (r Rebalance) ByBytes() (Plan, error) {
-	l, err := newLayout(r, func(p Placement) int64 { return max(p.Bytes, 1) })
+func (r Rebalance) ByBytes() (Plan, error) { return r.ByBytesContext(context.Background()) }
+
+// ByBytesContext is [Rebalance.ByBytes] that gives up when ctx ends.
+func (r Rebalance) ByBytesContext(ctx context.Context) (Plan, error) {
+	l, err := newLayout(ctx, r, func(p Placement) int64 { return max(p.Bytes, 1) })
 	if err != nil {
 		return Plan{}, err
 	}
-	l.levelBytes()
-	return l.plan(), nil
+	if err := l.levelBytes(ctx); err != nil {
+		return Plan{}, err
+	}
+	return l.plan(ctx)
 }
 
 func comparePlacements(a, b Placement) int {
@@ -86,7 +97,8 @@ func (p Placement) check(brokers int) error {
 	case factor < 1:
 		return fmt.Errorf("%s-%d needs at least one replica", p.Topic, p.Partition)
 	case factor > brokers:
-		return fmt.Errorf("%s-%d needs %d replicas, which is more than the %d brokers given", p.Topic, p.Partition, factor, brokers)
+		return fmt.Errorf("%s-%d needs %d replicas, which is more than the %d brokers given",
+			p.Topic, p.Partition, factor, brokers)
 	case p.Bytes < 0 || p.Bytes > 1<<50:
 		return fmt.Errorf("%s-%d has an impossible size of %d bytes", p.Topic, p.Partition, p.Bytes)
 	}
@@ -99,36 +111,44 @@ func (p Placement) check(brokers int) error {
 }
 
 // plan chooses the leaders, and puts each new replica in the place of one that left.
-func (l *layout) plan() Plan {
-	leaders := l.chooseLeaders()
+func (l *layout) plan(ctx context.Context) (Plan, error) {
+	leaders, err := l.chooseLeaders(ctx)
+	if err != nil {
+		return Plan{}, err
+	}
 	plan := Plan{Partitions: l.given, BoundBytes: l.bytesBound()}
 	bytes := slices.Clone(l.pinnedBytes)
 	for i := range l.items {
 		item, p := &l.items[i], &plan.Partitions[i]
 		var added []int32
 		for _, b := range item.now {
-			if bytes[b] += p.Bytes; !slices.Contains(item.old, b) {
+			bytes[b] += p.Bytes
+			if !slices.Contains(item.old, b) {
 				added = append(added, l.brokers[b].ID)
 			}
 		}
-		plan.Moves, plan.MovedBytes = plan.Moves+len(added), plan.MovedBytes+int64(len(added))*p.Bytes
+		plan.Moves += len(added)
+		plan.MovedBytes += int64(len(added)) * p.Bytes
 
 		replicas := make([]int32, 0, len(item.now))
 		for _, id := range p.Replicas {
 			if b, listed := l.index[id]; listed && slices.Contains(item.now, b) {
 				replicas = append(replicas, id)
 			} else if len(added) > 0 {
-				replicas, added = append(replicas, added[0]), added[1:]
+				replicas = append(replicas, added[0])
+				added = added[1:]
 			}
 		}
 		replicas = append(replicas, added...)
 		leader := l.brokers[leaders[i]].ID
 		copy(replicas[1:], replicas[:slices.Index(replicas, leader)])
-		if replicas[0] = leader; len(p.Replicas) > 0 && p.Replicas[0] != leader {
+		replicas[0] = leader
+		if len(p.Replicas) > 0 && p.Replicas[0] != leader {
 			plan.LeaderChanges++
 		}
-		p.Replicas, p.Factor = replicas, 0
+		p.Replicas = replicas
+		p.Factor = 0
 	}
 	plan.FullestBytes = slices.Max(bytes)
-	return plan
+	return plan, nil
 }

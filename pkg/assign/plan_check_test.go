@@ -26,7 +26,8 @@ func evenSets(brokers []assign.Broker, size int) (sets []uint) {
 			squares += count * count
 		}
 		if sets == nil || squares < least {
-			sets, least = nil, squares
+			sets = nil
+			least = squares
 		}
 		if squares == least {
 			sets = append(sets, set)
@@ -92,17 +93,21 @@ type verdict struct {
 func judge(r assign.Rebalance, plan assign.Plan) verdict {
 	var pinned, pinnedLeaders loads
 	for _, p := range r.Pinned {
-		pinned, pinnedLeaders = pinned.with(maskOf(r.Brokers, p.Replicas)), pinnedLeaders.with(maskOf(r.Brokers, p.Replicas[:1]))
+		pinned = pinned.with(maskOf(r.Brokers, p.Replicas))
+		pinnedLeaders = pinnedLeaders.with(maskOf(r.Brokers, p.Replicas[:1]))
 	}
 	v := verdict{racksHold: len(plan.Partitions) == len(r.Partitions)}
 	var sets, chosen, mayLead, lead [][]uint
 	var was, led []uint
 	for i, p := range r.Partitions {
 		replicas, factor := plan.Partitions[i].Replicas, cmp.Or(p.Factor, len(p.Replicas))
-		sets, chosen = append(sets, evenSets(r.Brokers, factor)), append(chosen, []uint{maskOf(r.Brokers, replicas)})
+		sets = append(sets, evenSets(r.Brokers, factor))
+		chosen = append(chosen, []uint{maskOf(r.Brokers, replicas)})
 		v.racksHold = v.racksHold && len(replicas) == factor && slices.Contains(sets[i], chosen[i][0])
-		was, led = append(was, maskOf(r.Brokers, p.Replicas)), append(led, maskOf(r.Brokers, p.Replicas[:min(len(p.Replicas), 1)]))
-		mayLead, lead = append(mayLead, nil), append(lead, []uint{maskOf(r.Brokers, replicas[:1])})
+		was = append(was, maskOf(r.Brokers, p.Replicas))
+		led = append(led, maskOf(r.Brokers, p.Replicas[:min(len(p.Replicas), 1)]))
+		mayLead = append(mayLead, nil)
+		lead = append(lead, []uint{maskOf(r.Brokers, replicas[:1])})
 		for j := range replicas {
 			mayLead[i] = append(mayLead[i], maskOf(r.Brokers, replicas[j:j+1]))
 		}

@@ -1,6 +1,8 @@
 package assign_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -55,7 +57,8 @@ func TestPlansEqualBruteForce(t *testing.T) {
 		r := smallCase(seed)
 		plan := must(r.ByCount())
 		v := judge(r, plan)
-		if !v.racksHold || v.replicas != v.bestReplicas || v.leaders != v.bestLeaders || plan.Moves != v.replicas.changes || plan.LeaderChanges != v.leaders.changes {
+		optimal := v.racksHold && v.replicas == v.bestReplicas && v.leaders == v.bestLeaders
+		if !optimal || plan.Moves != v.replicas.changes || plan.LeaderChanges != v.leaders.changes {
 			t.Fatalf("seed %d: %+v\n%+v\n%+v", seed, v, r, plan)
 		}
 
@@ -64,8 +67,10 @@ func TestPlansEqualBruteForce(t *testing.T) {
 		if reversed := must(r.ByCount()); !reflect.DeepEqual(reversed, plan) {
 			t.Fatalf("seed %d: the order of the input changes the plan", seed)
 		}
-		r.Partitions, r.Seed = plan.Partitions, seed+1
-		if again := must(r.ByCount()); again.Moves+again.LeaderChanges > 0 || !reflect.DeepEqual(again.Partitions, plan.Partitions) {
+		r.Partitions = plan.Partitions
+		r.Seed++
+		again := must(r.ByCount())
+		if again.Moves+again.LeaderChanges > 0 || !reflect.DeepEqual(again.Partitions, plan.Partitions) {
 			t.Fatalf("seed %d: planning again gives %+v", seed, again)
 		}
 	}
@@ -76,7 +81,8 @@ func TestTheCheckerSeesAWastedMoveAndABrokenRack(t *testing.T) {
 	planOf := func(replicas ...int32) assign.Plan {
 		return assign.Plan{Partitions: []assign.Placement{{Replicas: replicas}}}
 	}
-	if wasteful, oneRack := judge(r, planOf(0, 3)), judge(r, planOf(0, 2)); wasteful.replicas == wasteful.bestReplicas || oneRack.racksHold {
+	wasteful, oneRack := judge(r, planOf(0, 3)), judge(r, planOf(0, 2))
+	if wasteful.replicas == wasteful.bestReplicas || oneRack.racksHold {
 		t.Error(wasteful, oneRack)
 	}
 }
@@ -85,7 +91,9 @@ func TestPlansByBytesKeepTheRacksAndRespectTheBound(t *testing.T) {
 	for seed := range uint64(1000) {
 		r := smallCase(seed)
 		plan := must(r.ByBytes())
-		if v := judge(r, plan); !v.racksHold || v.leaders != v.bestLeaders || plan.FullestBytes < plan.BoundBytes || must(r.ByCount()).FullestBytes < plan.BoundBytes {
+		v := judge(r, plan)
+		fullest := min(plan.FullestBytes, must(r.ByCount()).FullestBytes)
+		if !v.racksHold || v.leaders != v.bestLeaders || fullest < plan.BoundBytes {
 			t.Fatalf("seed %d: %+v\n%+v", seed, v, plan)
 		}
 	}
@@ -96,9 +104,11 @@ func evenCluster(brokers []assign.Broker, topics int, partitions int32) (all []a
 	random := rand.New(rand.NewPCG(1, 2))
 	for topic := range topics {
 		name := fmt.Sprint("topic-", topic)
-		replicas := must(assign.NewPartitions{Count: partitions, Factor: 3}.Classic(brokers, topic*int(partitions), topic))
+		wanted := assign.NewPartitions{Count: partitions, Factor: 3}
+		replicas := must(wanted.Classic(brokers, topic*int(partitions), topic))
 		for id := range partitions {
-			all = append(all, assign.Placement{Topic: name, Partition: id, Replicas: replicas[id], Bytes: int64(random.ExpFloat64() * 1e9)})
+			bytes := int64(random.ExpFloat64() * 1e9)
+			all = append(all, assign.Placement{Topic: name, Partition: id, Replicas: replicas[id], Bytes: bytes})
 		}
 	}
 	return all
@@ -108,13 +118,15 @@ func TestBytesAreEvenedOutWithLittleCopying(t *testing.T) {
 	r := assign.Rebalance{Brokers: brokersIn(3, 15), Partitions: evenCluster(brokersIn(3, 12), 20, 24)}
 	plan := must(r.ByBytes())
 	if needed := 3 * plan.BoundBytes; plan.FullestBytes > plan.BoundBytes*102/100 || plan.MovedBytes > needed*115/100 {
-		t.Errorf("the fullest has %d of at least %d, and %d bytes are copied where %d must be", plan.FullestBytes, plan.BoundBytes, plan.MovedBytes, needed)
+		t.Errorf("the fullest has %d of at least %d, and %d bytes are copied where %d must be",
+			plan.FullestBytes, plan.BoundBytes, plan.MovedBytes, needed)
 	}
 }
 
 func TestMovesByBytesGrowNoFasterThanThePartitions(t *testing.T) {
 	moves := func(topics int) int {
-		return must(assign.Rebalance{Brokers: brokersIn(3, 15), Partitions: evenCluster(brokersIn(3, 12), topics, 100)}.ByBytes()).Moves
+		r := assign.Rebalance{Brokers: brokersIn(3, 15), Partitions: evenCluster(brokersIn(3, 12), topics, 100)}
+		return must(r.ByBytes()).Moves
 	}
 	if few, many := moves(10), moves(100); many > 11*few {
 		t.Errorf("%d moves, and %d for ten times the partitions", few, many)
@@ -123,7 +135,8 @@ func TestMovesByBytesGrowNoFasterThanThePartitions(t *testing.T) {
 
 func TestEveryTopicSharesInAnExpansionOrADrain(t *testing.T) {
 	for _, sizes := range [][2]int{{3, 6}, {8, 6}} {
-		plan := must(assign.Rebalance{Brokers: brokersIn(1, sizes[1]), Partitions: evenCluster(brokersIn(1, sizes[0]), 5, 24)}.ByCount())
+		before := evenCluster(brokersIn(1, sizes[0]), 5, 24)
+		plan := must(assign.Rebalance{Brokers: brokersIn(1, sizes[1]), Partitions: before}.ByCount())
 		counts := map[string]int{}
 		for _, p := range plan.Partitions {
 			for _, broker := range p.Replicas {
@@ -144,6 +157,17 @@ func TestAnExpansionMovesOnlyWhatTheNewBrokersTake(t *testing.T) {
 	}
 }
 
+func TestPlanningEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r := expansion(2000)
+	for _, plan := range []func(context.Context) (assign.Plan, error){r.ByCountContext, r.ByBytesContext} {
+		if _, err := plan(ctx); !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+	}
+}
+
 func expansion(partitions int) assign.Rebalance {
 	return assign.Rebalance{Brokers: brokersIn(4, 200), Partitions: evenCluster(brokersIn(4, 180), partitions/100, 100)}
 }
@@ -157,7 +181,8 @@ func BenchmarkExpansion(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
 					moves := must(plan()).Moves
-					if b.ReportMetric(float64(moves), "moves"); name == "count" && moves != partitions*3/10 {
+					b.ReportMetric(float64(moves), "moves")
+					if name == "count" && moves != partitions*3/10 {
 						b.Fatalf("%d moves", moves)
 					}
 				}
@@ -169,12 +194,15 @@ func BenchmarkExpansion(b *testing.B) {
 // BenchmarkOtherChanges has 200,000 partitions too.
 func BenchmarkOtherChanges(b *testing.B) {
 	drain, factor, racks, few := expansion(200_000), expansion(200_000), expansion(200_000), expansion(0)
-	drain.Brokers, racks.Brokers = drain.Brokers[:161], brokersIn(3, 180)
+	drain.Brokers = drain.Brokers[:161]
+	racks.Brokers = brokersIn(3, 180)
 	for i := range factor.Partitions {
 		factor.Partitions[i].Factor = 2 + i%4
 	}
-	few.Brokers, few.Partitions = brokersIn(1, 5), evenCluster(brokersIn(1, 4), 2000, 100)
-	for name, r := range map[string]assign.Rebalance{"drain": drain, "factor": factor, "racks": racks, "five-brokers": few} {
+	few.Brokers = brokersIn(1, 5)
+	few.Partitions = evenCluster(brokersIn(1, 4), 2000, 100)
+	changes := map[string]assign.Rebalance{"drain": drain, "factor": factor, "racks": racks, "five-brokers": few}
+	for name, r := range changes {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(float64(must(r.ByCount()).Moves), "moves")

@@ -37,10 +37,12 @@ func newRacks(brokers []Broker) (*racks, error) {
 		if _, repeated := r.index[broker.ID]; repeated {
 			return nil, fmt.Errorf("broker %d is listed twice", broker.ID)
 		}
-		r.index[broker.ID], names = node(b), append(names, broker.Rack)
+		r.index[broker.ID] = node(b)
+		names = append(names, broker.Rack)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > 1 && names[0] == "" {
+	names = slices.Compact(names)
+	if len(names) > 1 && names[0] == "" {
 		return nil, ErrSomeWithoutRack
 	}
 
@@ -48,7 +50,8 @@ func newRacks(brokers []Broker) (*racks, error) {
 	for _, broker := range r.brokers {
 		rack, _ := slices.BinarySearch(names, broker.Rack)
 		r.sizes[rack]++
-		r.rackOf, r.depth = append(r.rackOf, rack), append(r.depth, r.sizes[rack])
+		r.rackOf = append(r.rackOf, rack)
+		r.depth = append(r.depth, r.sizes[rack])
 	}
 	slices.Sort(r.depth)
 	return r, nil

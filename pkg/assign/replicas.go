@@ -38,7 +38,8 @@ func (r Replicas) Validate(brokers []int32) error {
 	}
 	for want, partition := range slices.Sorted(maps.Keys(r)) {
 		if partition != int32(want) {
-			return fmt.Errorf("the assignment has partition %d where partition %d should be: they count from 0 without a gap", partition, want)
+			return fmt.Errorf("the assignment has partition %d where partition %d should be: "+
+				"they count from 0 without a gap", partition, want)
 		}
 		if err := r.validatePartition(partition, brokers); err != nil {
 			return err
@@ -56,7 +57,8 @@ func (r Replicas) validatePartition(partition int32, brokers []int32) error {
 	for _, broker := range replicas {
 		switch {
 		case seen[broker]:
-			return fmt.Errorf("partition %d lists broker %d twice: replica lists may not contain duplicate entries", partition, broker)
+			return fmt.Errorf("partition %d lists broker %d twice: replica lists may not contain duplicate entries",
+				partition, broker)
 		case broker < 0:
 			return fmt.Errorf("partition %d lists broker %d, but broker ids are not negative", partition, broker)
 		case brokers != nil && !slices.Contains(brokers, broker):
@@ -65,7 +67,8 @@ func (r Replicas) validatePartition(partition int32, brokers []int32) error {
 		seen[broker] = true
 	}
 	if len(replicas) != len(r[0]) {
-		return fmt.Errorf("partition %d has different replication factor: brokers %v, where partition 0 has %v", partition, replicas, r[0])
+		return fmt.Errorf("partition %d has different replication factor: brokers %v, where partition 0 has %v",
+			partition, replicas, r[0])
 	}
 	return nil
 }

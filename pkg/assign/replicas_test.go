@@ -37,16 +37,20 @@ func TestValidateNamesThePartitionAndTheBroker(t *testing.T) {
 	}
 }
 
-func TestSoundAssignmentsParseAndValidate(t *testing.T) {
+func TestValidAssignmentsParseAndValidate(t *testing.T) {
 	brokers := []int32{0, 1, 2, 3, 1001}
 	rapid.Check(t, func(t *rapid.T) {
-		want, factor, space := assign.Replicas{}, rapid.IntRange(1, 5).Draw(t, "factor"), rapid.SampledFrom([]string{"", " "}).Draw(t, "space")
+		want := assign.Replicas{}
+		factor := rapid.IntRange(1, 5).Draw(t, "factor")
+		space := rapid.SampledFrom([]string{"", " "}).Draw(t, "space")
 		var lists []string
 		for partition := range rapid.Int32Range(1, 20).Draw(t, "partitions") {
 			want[partition] = rapid.Permutation(brokers).Draw(t, "replicas")[:factor]
-			lists = append(lists, strings.ReplaceAll(strings.Trim(fmt.Sprint(want[partition]), "[]"), " ", space+":"+space))
+			list := strings.Trim(fmt.Sprint(want[partition]), "[]")
+			lists = append(lists, strings.ReplaceAll(list, " ", space+":"+space))
 		}
-		if got, err := assign.ParseReplicas(strings.Join(lists, ","+space)); err != nil || !reflect.DeepEqual(got, want) || got.Validate(brokers) != nil {
+		got, err := assign.ParseReplicas(strings.Join(lists, ","+space))
+		if err != nil || !reflect.DeepEqual(got, want) || got.Validate(brokers) != nil {
 			t.Fatalf("got %v, %v", got, err)
 		}
 	})

@@ -4,15 +4,15 @@ import "slices"
 
 // spreadTopics trades replicas that are moving anyway, as long as that evens topics out and leaves the moves and
 // the balance as they are.
-func (m *replicaMarket) spreadTopics() {
+func (n *replicaNetwork) spreadTopics() {
 	const mostRounds = 8
-	limit := m.examined + 1_000_000 + 25*len(m.items) // Its time grows no faster than the cluster.
+	limit := n.examined + 1_000_000 + 25*len(n.items) // Its time grows no faster than the cluster.
 	for round, traded := 0, true; traded && round < mostRounds; round++ {
 		traded = false
-		for from := range node(len(m.brokers)) {
-			for slot := len(m.held[from]) - 1; slot >= 0 && m.examined < limit; slot-- {
-				it := &m.items[m.held[from][slot]]
-				if it.arrives(from) == 1 && it.topic.on(from) > 1 && m.tradeAway(it, from, slot) {
+		for from := range node(len(n.brokers)) {
+			for slot := len(n.held[from]) - 1; slot >= 0 && n.examined < limit; slot-- {
+				it := &n.items[n.held[from][slot]]
+				if it.arrives(from) == 1 && it.topic.on(from) > 1 && n.tradeAway(it, from, slot) {
 					traded = true
 				}
 			}
@@ -21,36 +21,37 @@ func (m *replicaMarket) spreadTopics() {
 }
 
 // tradeAway tries the brokers that the partition left, and a sample of the others.
-func (m *replicaMarket) tradeAway(it *item, from node, slot int) bool {
-	if slices.ContainsFunc(it.old, func(to node) bool { return m.trade(it, from, to, slot) }) {
+func (n *replicaNetwork) tradeAway(it *item, from node, slot int) bool {
+	if slices.ContainsFunc(it.old, func(to node) bool { return n.trade(it, from, to, slot) }) {
 		return true
 	}
-	start := m.random.IntN(len(m.brokers))
-	for i := range min(len(m.brokers), sample) {
-		if m.trade(it, from, node((start+i)%len(m.brokers)), slot) {
+	start := n.random.IntN(len(n.brokers))
+	for i := range min(len(n.brokers), sample) {
+		if n.trade(it, from, node((start+i)%len(n.brokers)), slot) {
 			return true
 		}
 	}
 	return false
 }
 
-func (m *replicaMarket) trade(it *item, from, to node, slot int) bool {
-	cost, gain := it.arrives(to)-1, it.evens(from, to)
-	if gain < 0 || !m.mayShift(it, from, to) {
+func (n *replicaNetwork) trade(it *item, from, to node, slot int) bool {
+	cost := it.arrives(to) - 1
+	gain := it.evens(from, to)
+	if gain < 0 || !n.mayShift(it, from, to) {
 		return false
 	}
-	if gain > 0 && cost == 0 && m.load[from] == m.load[to]+1 {
-		m.shiftSlot(from, to, slot)
+	if gain > 0 && cost == 0 && n.load[from] == n.load[to]+1 {
+		n.shiftSlot(from, to, slot)
 		return true
 	}
-	if m.cost(to, from) != -cost || gain == 0 && cost == 0 { // The other replica has its own turn to find such a trade.
-		return false
+	if n.cost(to, from) != -cost || gain == 0 && cost == 0 {
+		return false // The other replica has its own turn to find such a trade.
 	}
-	other, otherGain := m.choose(to, from, -cost)
+	other, otherGain := n.choose(to, from, -cost)
 	if gain+otherGain <= 0 {
 		return false
 	}
-	m.shiftSlot(from, to, slot)
-	m.shiftSlot(to, from, other)
+	n.shiftSlot(from, to, slot)
+	n.shiftSlot(to, from, other)
 	return true
 }

@@ -9,6 +9,9 @@ import (
 
 // Sticky balances the members' counts as evenly as their subscriptions allow. If all want the same topics, it
 // moves the fewest partitions that this takes.
+//
+// With [Group.Racks] its aims are Java's, in this order: the balance, partitions that have a replica in their member's
+// rack, and few moves. If all want the same topics, no balanced assignment has more such partitions.
 func Sticky() Assignor {
 	return Assignor{
 		Name: "sticky",
@@ -16,7 +19,8 @@ func Sticky() Assignor {
 		UserData: func(self Member) []byte {
 			data := kmsg.StickyMemberMetadata{Generation: self.Generation}
 			for topic, ids := range self.Owned {
-				data.CurrentAssignment = append(data.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: topic, Partitions: ids})
+				owned := kmsg.StickyMemberMetadataCurrentAssignment{Topic: topic, Partitions: ids}
+				data.CurrentAssignment = append(data.CurrentAssignment, owned)
 			}
 			return data.AppendTo(nil)
 		},
@@ -28,7 +32,8 @@ func Sticky() Assignor {
 				if data.ReadFrom(member.UserData) != nil { // It has no history, or none that can be read.
 					continue
 				}
-				member.Owned, member.Generation = Partitions{}, data.Generation
+				member.Owned = Partitions{}
+				member.Generation = data.Generation
 				for _, topic := range data.CurrentAssignment {
 					member.Owned[topic.Topic] = topic.Partitions
 				}

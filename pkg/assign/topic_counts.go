@@ -2,14 +2,14 @@ package assign
 
 import "slices"
 
-// census counts one topic's replicas on each broker. A small topic only lists them, so that memory follows the
+// topicCounts counts one topic's replicas on each broker. A small topic only lists them, so that memory follows the
 // number of replicas, and not topics times brokers.
-type census struct {
+type topicCounts struct {
 	counts []int32
 	listed []node
 }
 
-func (c *census) on(b node) (count int32) {
+func (c *topicCounts) on(b node) (count int32) {
 	if c.counts != nil {
 		return c.counts[b]
 	}
@@ -22,7 +22,7 @@ func (c *census) on(b node) (count int32) {
 }
 
 // add takes a change of 1 or -1.
-func (c *census) add(b node, change int32, brokers int) {
+func (c *topicCounts) add(b node, change int32, brokers int) {
 	switch {
 	case c.counts != nil:
 		c.counts[b] += change

@@ -1,0 +1,110 @@
+package assign
+
+import "slices"
+
+// sample is how many fitting partitions are compared for one shift.
+const sample = 24
+
+// replicaNetwork counts the partitions that could shift a replica between any two brokers. Most of those that may
+// go to a rack may go to any of its brokers, so it counts by rack, and the exceptions by broker. Each count is
+// kept apart for replicas that are where they were [0] and those that have arrived [1].
+type replicaNetwork struct {
+	*layout
+	toRack   [][2]int32 // by broker and rack
+	toOwn    [][2]int32 // by pair: the other broker has a replica already
+	toOld    [][2]int32 // by pair: the other broker had one, so going there is no move
+	examined int        // partitions that searches have looked at
+}
+
+func newReplicaNetwork(l *layout) *replicaNetwork {
+	brokers := len(l.brokers)
+	n := &replicaNetwork{
+		layout: l,
+		toRack: make([][2]int32, brokers*len(l.sizes)),
+		toOwn:  make([][2]int32, brokers*brokers),
+		toOld:  make([][2]int32, brokers*brokers),
+	}
+	for i := range l.items {
+		n.tally(&l.items[i], 1)
+	}
+	return n
+}
+
+func (n *replicaNetwork) tally(it *item, change int32) {
+	for _, from := range it.now {
+		arrived := it.arrives(from)
+		for rack := range n.sizes {
+			if !n.allowsShift(it.now, n.rackOf[from], rack) {
+				continue
+			}
+			n.toRack[int(from)*len(n.sizes)+rack][arrived] += change
+			for _, to := range it.now {
+				if n.rackOf[to] == rack {
+					n.toOwn[n.pair(from, to)][arrived] += change
+				}
+			}
+			for _, to := range it.old {
+				if n.rackOf[to] == rack && !slices.Contains(it.now, to) {
+					n.toOld[n.pair(from, to)][arrived] += change
+				}
+			}
+		}
+	}
+}
+
+func (n *replicaNetwork) cost(from, to node) int {
+	pair := n.pair(from, to)
+	all, own, old := &n.toRack[int(from)*len(n.sizes)+n.rackOf[to]], &n.toOwn[pair], &n.toOld[pair]
+	switch {
+	case old[1] > 0:
+		return -1
+	case old[0] > 0 || all[1] > own[1]:
+		return 0
+	case all[0] > own[0]:
+		return 1
+	default:
+		return blocked
+	}
+}
+
+func (n *replicaNetwork) shift(from, to node, cost int) {
+	slot, _ := n.choose(from, to, cost)
+	n.shiftSlot(from, to, slot)
+}
+
+// choose finds a replica that can shift at that cost, of the topic that it most evens out.
+func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) {
+	slot = -1
+	found := 0
+	enough := n.examined + 16*sample
+	for at, index := range n.search(from, to) {
+		n.examined++
+		if found > 0 && n.examined > enough {
+			break
+		}
+		it := &n.items[index]
+		if it.arrives(to)-it.arrives(from) != cost || !n.mayShift(it, from, to) {
+			continue
+		}
+		if evens := it.evens(from, to); slot < 0 || evens > gain {
+			slot, gain = at, evens
+		}
+		found++
+		if found == sample {
+			break
+		}
+	}
+	return slot, gain
+}
+
+// evens is half of what a shift takes off the sum of squares of its topic's counts.
+func (it *item) evens(from, to node) int32 {
+	return it.topic.on(from) - it.topic.on(to) - 1
+}
+
+func (n *replicaNetwork) shiftSlot(from, to node, slot int) {
+	it := &n.items[n.held[from][slot]]
+	n.tally(it, -1)
+	n.move(from, to, slot)
+	n.tally(it, 1)
+}
