@@ -4,8 +4,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/magiconair/properties"
-
 	"github.com/kgo-cli/kgo/internal/java/props"
 	"github.com/kgo-cli/kgo/internal/security/auth"
 	"github.com/kgo-cli/kgo/internal/textfile"
@@ -17,23 +15,14 @@ const maxPropertiesMiB = 4
 // Properties are Java client settings, such as "bootstrap.servers".
 type Properties map[string]string
 
-// ReadProperties parses a Java properties file of up to 4 MiB. The text is UTF-8 unless a byte order mark
-// says otherwise.
+// ReadProperties parses a file of up to 4 MiB as java.util.Properties does. The text is UTF-8 unless a byte order mark
+// says otherwise. Bytes that are not UTF-8 are kept, and [ConfigFromProperties] refuses them in a value that it uses.
 func ReadProperties(file io.Reader) (Properties, error) {
 	text, err := textfile.Read(file, maxPropertiesMiB)
 	if err != nil {
 		return nil, err
 	}
-	return parseProperties(text)
-}
-
-func parseProperties(text []byte) (Properties, error) {
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	parsed, err := loader.LoadBytes(text)
-	if err != nil {
-		return nil, err
-	}
-	return parsed.Map(), nil
+	return props.Parse(text)
 }
 
 // ConfigFromProperties applies p to the defaults, and reads the stores that it names.

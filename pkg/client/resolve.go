@@ -62,7 +62,7 @@ func provide(r *props.Reader, alias, path, name string, getenv func(string) stri
 		value = getenv(name)
 	case "FileConfigProvider":
 		var file Properties
-		file, err = textfile.Parse(path, maxPropertiesMiB, parseProperties)
+		file, err = textfile.Parse(path, maxPropertiesMiB, props.Parse)
 		value = file[name]
 	case "DirectoryConfigProvider":
 		value, err = textfile.Parse(filepath.Join(path, filepath.Base(name)), maxPropertiesMiB, func(text []byte) (string, error) {

@@ -52,7 +52,8 @@ func field(letter byte, width int, t time.Time) (text string, known bool) {
 		return byWidth("Z07", "Z0700", "Z07:00")
 	}
 	number, known := map[byte]int{
-		'd': t.Day(), 'D': t.YearDay(), 'H': t.Hour(), 'h': (t.Hour()+11)%12 + 1, 'm': t.Minute(), 's': t.Second(), 'S': t.Nanosecond() / 1e6,
+		'd': t.Day(), 'D': t.YearDay(), 'H': t.Hour(), 'h': (t.Hour()+11)%12 + 1,
+		'm': t.Minute(), 's': t.Second(), 'S': t.Nanosecond() / 1e6,
 	}[letter]
 	return fmt.Sprintf("%0*d", width, number), known
 }

@@ -1,10 +1,11 @@
-// Package props reads typed values out of Java client properties.
+// Package props reads properties files as Java does, and typed values out of them.
 package props
 
 import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +16,8 @@ import (
 type Reader struct {
 	values map[string]string
 	errs   []error
+	// notUTF8 has the keys that errs names for that reason.
+	notUTF8 []string
 }
 
 // NewReader reads from values.
@@ -23,8 +26,15 @@ func NewReader(values map[string]string) *Reader { return &Reader{values: values
 // Err names every bad property met so far.
 func (r *Reader) Err() error { return errors.Join(r.errs...) }
 
-// Get returns a value without the spaces around it.
-func (r *Reader) Get(key string) string { return strings.TrimSpace(r.values[key]) }
+// Get returns a value without the spaces around it. One that is not UTF-8 is recorded as a problem, so that a file may
+// have such values for other programs.
+func (r *Reader) Get(key string) string {
+	if err := CheckUTF8(key, r.values[key]); err != nil && !slices.Contains(r.notUTF8, key) {
+		r.notUTF8 = append(r.notUTF8, key)
+		r.errs = append(r.errs, err)
+	}
+	return strings.TrimSpace(r.values[key])
+}
 
 // Has reports whether key is set.
 func (r *Reader) Has(key string) bool { return r.Get(key) != "" }
@@ -102,7 +112,7 @@ type Option[T any] struct {
 }
 
 // Word makes an Option.
-func Word[T any](word string, value T) Option[T] { return Option[T]{word, value} }
+func Word[T any](word string, value T) Option[T] { return Option[T]{word: word, value: value} }
 
 // Choice stores the option that the value names, in any letter case.
 func Choice[T any](r *Reader, key string, into *T, options ...Option[T]) {

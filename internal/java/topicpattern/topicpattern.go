@@ -2,18 +2,20 @@
 package topicpattern
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2"
+	"github.com/dlclark/regexp2/syntax"
 )
 
 // matchTimeout stops a pattern that backtracks without end.
 const matchTimeout = time.Second
 
-// Pattern is a regular expression for whole topic names. It has Java's look-around, which Go's regexp lacks
-// and scripts use to leave topics out.
+// Pattern is a regular expression in Java's syntax, for whole topic names. That has look-around, which Go's regexp
+// lacks and scripts use to leave topics out.
 type Pattern struct {
 	source   string
 	compiled *regexp2.Regexp
@@ -26,16 +28,19 @@ func Compile(text string) (*Pattern, error) {
 
 // Exact reads a pattern as it stands, like the consumers' --include.
 func Exact(source string) (*Pattern, error) {
-	_, err := regexp2.Compile(source, regexp2.None) // alone first, or a stray parenthesis could escape the anchors
+	translated, err := translate(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s is an invalid regex: %w", source, err)
 	}
-	compiled, err := regexp2.Compile(`\A(?:`+source+`)\z`, regexp2.None)
+	compiled, err := regexp2.Compile(`\A(?:`+translated+`)\z`, regexp2.None)
+	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
+		invalid.Expr = source // The user has not seen the translation.
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is an invalid regex: %w", source, err)
 	}
 	compiled.MatchTimeout = matchTimeout
-	return &Pattern{source, compiled}, nil
+	return &Pattern{source: source, compiled: compiled}, nil
 }
 
 // Match reports whether the pattern covers all of topic.
@@ -74,7 +79,7 @@ func (p *Pattern) Names() (names []string, plain bool) {
 func Check(name string) error {
 	const maxLength = 249
 	illegal := func(c rune) bool {
-		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
+		return !isLetter(c) && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
 	}
 	switch {
 	case name == "" || len(name) > maxLength:
@@ -86,3 +91,5 @@ func Check(name string) error {
 	}
 	return nil
 }
+
+func isLetter(c rune) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
