@@ -15,28 +15,39 @@ import (
 )
 
 func main() {
-	if err := run(context.Background(), strings.Split(os.Getenv("KGO_BOOTSTRAP_SERVER"), ",")); err != nil {
+	ctx := context.Background()
+	brokers := strings.Split(os.Getenv("KGO_BOOTSTRAP_SERVER"), ",")
+	sent, err := send(ctx, brokers)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := printRecord(ctx, brokers, sent); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, brokers []string) (err error) {
+func send(ctx context.Context, brokers []string) (produce.Result, error) {
 	producer, err := produce.New(produce.DefaultConfig(brokers...))
 	if err != nil {
-		return err
+		return produce.Result{}, err
 	}
 	sent, err := producer.SendSync(ctx, produce.Record{Topic: "greetings", Value: []byte("hello")})
-	if err = errors.Join(err, producer.Close(ctx)); err != nil {
-		return err
-	}
+	closed := producer.Close(ctx)
+	return sent, errors.Join(err, closed)
+}
 
+func printRecord(ctx context.Context, brokers []string, sent produce.Result) error {
 	consumer, err := consume.New(consume.DefaultConfig(brokers...))
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, consumer.Close(ctx)) }()
+	defer func() { _ = consumer.Close(ctx) }() // Without a group there is nothing to commit.
+
 	partition := client.TopicPartition{Topic: sent.Topic, Partition: sent.Partition}
-	if err := errors.Join(consumer.Assign(partition), consumer.Seek(consume.AtOffset(sent.Offset), partition)); err != nil {
+	if err := consumer.Assign(partition); err != nil {
+		return err
+	}
+	if err := consumer.Seek(consume.AtOffset(sent.Offset), partition); err != nil {
 		return err
 	}
 	records, err := consumer.PollAtMost(ctx, 1)

@@ -17,15 +17,18 @@ func checkConfig(name, value string) error {
 		return checkNumber(name, value, 1)
 	case "cleanup.policy":
 		for policy := range strings.SplitSeq(value, ",") {
-			if policy = strings.TrimSpace(policy); policy != "compact" && policy != "delete" {
+			policy = strings.TrimSpace(policy)
+			if policy != "compact" && policy != "delete" {
 				return fmt.Errorf("cleanup.policy is %q, but must list compact, delete or both", value)
 			}
 		}
 		return nil
 	}
-	if setting := name + "=" + value; setting != "compression.type=producer" && setting != "message.timestamp.type=CreateTime" {
-		return fmt.Errorf("the sandbox does not model %s; it has cleanup.policy, delete.retention.ms, max.message.bytes, "+
-			"min.insync.replicas, retention.bytes, retention.ms, segment.bytes and segment.ms", setting)
+	setting := name + "=" + value
+	if setting != "compression.type=producer" && setting != "message.timestamp.type=CreateTime" {
+		return fmt.Errorf("the sandbox does not model %s; it has cleanup.policy, delete.retention.ms, "+
+			"max.message.bytes, min.insync.replicas, retention.bytes, retention.ms, segment.bytes and segment.ms",
+			setting)
 	}
 	return nil
 }

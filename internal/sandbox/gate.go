@@ -25,7 +25,7 @@ type listener struct {
 
 func (s *Sandbox) listen(network, address string) (net.Listener, error) {
 	inner, err := net.Listen(network, address)
-	return listener{inner, s}, err
+	return listener{Listener: inner, sandbox: s}, err
 }
 
 func (l listener) Accept() (net.Conn, error) {
@@ -77,10 +77,13 @@ func (g *gate) admit() error {
 	if err != nil {
 		return err
 	}
-	size, key := binary.BigEndian.Uint32(head), kmsg.Key(binary.BigEndian.Uint16(head[4:]))
+	size := binary.BigEndian.Uint32(head)
+	key := kmsg.Key(binary.BigEndian.Uint16(head[4:]))
 	if size < sizeAndKey || size > maxRequestBytes || !served(key) {
+		g.sandbox.logger.Debug("refused", "api", key.Name(), "bytes", size, "client", g.RemoteAddr())
 		return errRefused
 	}
+	g.sandbox.logger.Debug("request", "api", key.Name(), "bytes", size, "client", g.RemoteAddr())
 	hook := g.sandbox.hookFor(key)
 	if hook == nil {
 		g.untouched = 4 + int(size)
@@ -99,7 +102,7 @@ func (g *gate) admit() error {
 	g.rewritten = request.Bytes()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.edits[request.CorrelationID] = edit{request.Body, apply}
+	g.edits[request.CorrelationID] = edit{request: request.Body, apply: apply}
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"maps"
 
 	"github.com/segmentio/kafka-go"
@@ -10,20 +9,23 @@ import (
 	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
-// createPartitions passes on the sound part of a request with every replica spelled out, from which kfake takes
+// createPartitions passes on the valid part of a request with every replica listed, from which kfake takes
 // the leaders.
 func (s *Sandbox) createPartitions(request *kmsg.CreatePartitionsRequest) func(*kmsg.CreatePartitionsResponse) {
 	var refused []kmsg.CreatePartitionsResponseTopic
-	grown, topics := map[string]assign.Replicas{}, request.Topics
+	grown := map[string]assign.Replicas{}
+	topics := request.Topics
 	request.Topics = nil
 	for _, topic := range topics {
 		replicas, err := s.grownReplicas(&topic)
 		if err != nil {
-			code, message := onWire(err)
-			refused = append(refused, kmsg.CreatePartitionsResponseTopic{Topic: topic.Topic, ErrorCode: code, ErrorMessage: message})
+			result := kmsg.CreatePartitionsResponseTopic{Topic: topic.Topic}
+			result.ErrorCode, result.ErrorMessage = codeAndMessage(err)
+			refused = append(refused, result)
 			continue
 		}
-		grown[topic.Topic], request.Topics = replicas, append(request.Topics, topic)
+		grown[topic.Topic] = replicas
+		request.Topics = append(request.Topics, topic)
 	}
 	return func(reply *kmsg.CreatePartitionsResponse) {
 		for _, topic := range reply.Topics {
@@ -40,19 +42,22 @@ func (s *Sandbox) grownReplicas(topic *kmsg.CreatePartitionsRequestTopic) (assig
 	had := int32(len(replicas))
 	switch added := int(topic.Count - had); {
 	case had == 0 || s.Fake.TopicInfo(topic.Topic) == nil:
-		return nil, refusal(kafka.UnknownTopicOrPartition, fmt.Sprintf("Topic '%s' does not exist.", topic.Topic))
+		return nil, refusal(kafka.UnknownTopicOrPartition, "Topic '%s' does not exist.", topic.Topic)
 	case added == 0:
-		return nil, refusal(kafka.InvalidPartitionNumber, fmt.Sprintf("Topic already has %d partition(s).", had))
+		return nil, refusal(kafka.InvalidPartitionNumber, "Topic already has %d partition(s).", had)
 	case added < 0:
-		return nil, refusal(kafka.InvalidPartitionNumber, fmt.Sprintf("Topic '%s' has %d partition(s), and cannot shrink to %d.", topic.Topic, had, topic.Count))
+		return nil, refusal(kafka.InvalidPartitionNumber,
+			"Topic '%s' has %d partition(s), and cannot shrink to %d.", topic.Topic, had, topic.Count)
 	case topic.Count > maxPartitions:
-		return nil, refusal(kafka.PolicyViolation, fmt.Sprintf("A topic of the sandbox has at most %d partitions.", maxPartitions))
+		return nil, tooManyPartitions()
 	case topic.Assignment == nil:
 		for range added {
-			topic.Assignment = append(topic.Assignment, kmsg.CreatePartitionsRequestTopicAssignment{Replicas: s.place(len(replicas[0]))})
+			placed := kmsg.CreatePartitionsRequestTopicAssignment{Replicas: s.place(len(replicas[0]))}
+			topic.Assignment = append(topic.Assignment, placed)
 		}
 	case len(topic.Assignment) != added:
-		return nil, refusal(kafka.InvalidReplicaAssignment, fmt.Sprintf("%d partition(s) are to be added, but %d are assigned.", added, len(topic.Assignment)))
+		return nil, refusal(kafka.InvalidReplicaAssignment,
+			"%d partition(s) are to be added, but %d are assigned.", added, len(topic.Assignment))
 	}
 	for i, given := range topic.Assignment {
 		replicas[had+int32(i)] = given.Replicas

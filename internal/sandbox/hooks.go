@@ -9,13 +9,13 @@ import (
 // served lists the requests whose effect is real. The rest are not advertised, so that clients refuse them by name.
 func served(key kmsg.Key) bool {
 	switch key {
-	case kmsg.ApiVersions, kmsg.Metadata, kmsg.DescribeCluster,
-		kmsg.CreateTopics, kmsg.CreatePartitions, kmsg.DeleteTopics, kmsg.DescribeTopicPartitions, kmsg.DescribeConfigs,
+	case kmsg.ApiVersions, kmsg.Metadata, kmsg.DescribeCluster, kmsg.DescribeConfigs,
+		kmsg.CreateTopics, kmsg.CreatePartitions, kmsg.DeleteTopics, kmsg.DescribeTopicPartitions,
 		kmsg.ListPartitionReassignments,
 		kmsg.Produce, kmsg.Fetch, kmsg.ListOffsets, kmsg.OffsetForLeaderEpoch, kmsg.DeleteRecords,
 		kmsg.InitProducerID, kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.TxnOffsetCommit, kmsg.EndTxn,
-		kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.LeaveGroup, kmsg.ConsumerGroupHeartbeat,
-		kmsg.OffsetCommit, kmsg.OffsetFetch, kmsg.OffsetDelete,
+		kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.LeaveGroup,
+		kmsg.ConsumerGroupHeartbeat, kmsg.OffsetCommit, kmsg.OffsetFetch, kmsg.OffsetDelete,
 		kmsg.ListGroups, kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe, kmsg.DeleteGroups:
 		return true
 	default:
@@ -29,28 +29,32 @@ type hook func(kmsg.Request) func(kmsg.Response)
 func (s *Sandbox) hookFor(key kmsg.Key) hook {
 	switch key {
 	case kmsg.ApiVersions:
-		return typed(s, func(*kmsg.ApiVersionsRequest) func(*kmsg.ApiVersionsResponse) { return advertiseServed })
+		return onReply(s, advertiseServed)
 	case kmsg.Metadata:
-		return typed(s, s.metadata)
+		return onRequest(s, s.metadata)
+	case kmsg.DescribeCluster:
+		return onRequest(s, describeCluster)
+	case kmsg.DescribeConfigs:
+		return onReply(s, correctBrokerConfigs)
 	case kmsg.DescribeTopicPartitions:
-		return typed(s, func(*kmsg.DescribeTopicPartitionsRequest) func(*kmsg.DescribeTopicPartitionsResponse) {
-			return s.overlayPartitions
-		})
-	case kmsg.ConsumerGroupDescribe:
-		return typed(s, func(*kmsg.ConsumerGroupDescribeRequest) func(*kmsg.ConsumerGroupDescribeResponse) {
-			return s.nameTopics
-		})
+		return onReply(s, s.describeTopicPartitions)
 	case kmsg.CreateTopics:
-		return typed(s, s.createTopics)
+		return onRequest(s, s.createTopics)
 	case kmsg.CreatePartitions:
-		return typed(s, s.createPartitions)
+		return onRequest(s, s.createPartitions)
+	case kmsg.DeleteTopics:
+		return onReply(s, s.forgetDeleted)
+	case kmsg.ListGroups:
+		return onRequest(s, listGroups)
+	case kmsg.ConsumerGroupDescribe:
+		return onReply(s, s.nameAssignedTopics)
 	default:
 		return nil
 	}
 }
 
-// typed makes a hook whose two halves run with the sandbox locked.
-func typed[Request kmsg.Request, Reply kmsg.Response](s *Sandbox, before func(Request) func(Reply)) hook {
+// onRequest makes a hook whose two halves run with the sandbox locked.
+func onRequest[Request kmsg.Request, Reply kmsg.Response](s *Sandbox, before func(Request) func(Reply)) hook {
 	return func(request kmsg.Request) func(kmsg.Response) {
 		var after func(Reply)
 		s.locked(func() { after = before(request.(Request)) })
@@ -58,21 +62,31 @@ func typed[Request kmsg.Request, Reply kmsg.Response](s *Sandbox, before func(Re
 	}
 }
 
-func advertiseServed(reply *kmsg.ApiVersionsResponse) {
-	reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool { return !served(kmsg.Key(api.ApiKey)) })
+// onReply makes a hook that leaves the request alone.
+func onReply[Reply kmsg.Response](s *Sandbox, after func(Reply)) hook {
+	return onRequest(s, func(kmsg.Request) func(Reply) { return after })
 }
 
-// nameTopics adds the names that Kafka gives beside the ids.
-func (s *Sandbox) nameTopics(reply *kmsg.ConsumerGroupDescribeResponse) {
-	for _, group := range reply.Groups {
-		for _, member := range group.Members {
-			for _, topics := range [][]kmsg.AssignmentTopicPartition{member.Assignment.TopicPartitions, member.TargetAssignment.TopicPartitions} {
-				for i := range topics {
-					if info := s.Fake.TopicIDInfo(topics[i].TopicID); info != nil {
-						topics[i].Topic = info.Topic
-					}
-				}
-			}
+// advertiseServed hides the requests that are not served, and the features that would need them.
+func advertiseServed(reply *kmsg.ApiVersionsResponse) {
+	features := []string{"metadata.version", "group.version", "transaction.version"}
+	reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
+		return !served(kmsg.Key(api.ApiKey))
+	})
+	reply.SupportedFeatures = slices.DeleteFunc(reply.SupportedFeatures,
+		func(f kmsg.ApiVersionsResponseSupportedFeature) bool { return !slices.Contains(features, f.Name) })
+	reply.FinalizedFeatures = slices.DeleteFunc(reply.FinalizedFeatures,
+		func(f kmsg.ApiVersionsResponseFinalizedFeature) bool { return !slices.Contains(features, f.Name) })
+}
+
+// separateTopicIDs is a control function of kfake's, which tells a Produce request's unknown topics apart by name and
+// panics on two that have only ids. It replaces the made-up name of each topic that it knows, and sends none back.
+func separateTopicIDs(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's order
+	const firstWithIDs = 13
+	if produce := request.(*kmsg.ProduceRequest); produce.Version >= firstWithIDs {
+		for i := range produce.Topics {
+			produce.Topics[i].Topic = string(produce.Topics[i].TopicID[:])
 		}
 	}
+	return nil, nil, false
 }

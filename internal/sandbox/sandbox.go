@@ -6,8 +6,8 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"slices"
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/assign"
@@ -37,6 +38,7 @@ type Sandbox struct {
 	Fake *kfake.Cluster
 
 	dir        string
+	logger     *slog.Logger
 	ready      chan struct{} // closed once Fake is set
 	stop       context.CancelFunc
 	background sync.WaitGroup // what calls into Fake, which would block for ever once that is closed
@@ -47,14 +49,19 @@ type Sandbox struct {
 	placed   int // partitions so far, so that each topic starts on the next broker
 }
 
-// Start listens on firstPort and the two after it, or on any free ports if it is 0. Records are kept in
-// a temporary directory until Close.
+// Start is [StartLogging] without a log.
 func Start(firstPort int, options ...kfake.Opt) (*Sandbox, error) {
+	return StartLogging(slog.New(slog.DiscardHandler), firstPort, options...)
+}
+
+// StartLogging listens on firstPort and the two after it, or on any free ports if it is 0. Records are kept in
+// a temporary directory until Close. Each request's name goes to the logger.
+func StartLogging(logger *slog.Logger, firstPort int, options ...kfake.Opt) (*Sandbox, error) {
 	dir, err := os.MkdirTemp("", "kgo-sandbox-")
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{dir: dir, ready: make(chan struct{}), replicas: map[string]assign.Replicas{}}
+	s := &Sandbox{dir: dir, logger: logger, ready: make(chan struct{}), replicas: map[string]assign.Replicas{}}
 
 	// kfake counts its brokers from 0, and Kafka's users from 1: it gets one too many, and loses the first.
 	ports := make([]int, brokerCount+1)
@@ -67,8 +74,11 @@ func Start(firstPort int, options ...kfake.Opt) (*Sandbox, error) {
 	}, options...)...)
 	close(s.ready)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("starting the sandbox: %w", err), os.RemoveAll(dir))
+		_ = os.RemoveAll(dir)
+		return nil, fmt.Errorf("starting the sandbox: %w", err)
 	}
+
+	s.Fake.ControlKey(kmsg.Produce.Int16(), separateTopicIDs)
 
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
@@ -78,7 +88,8 @@ func Start(firstPort int, options ...kfake.Opt) (*Sandbox, error) {
 		}
 	})
 	if err := s.Fake.RemoveNode(0); err != nil {
-		return nil, errors.Join(err, s.Close())
+		_ = s.Close()
+		return nil, err
 	}
 	return s, nil
 }
@@ -103,6 +114,11 @@ func (s *Sandbox) Close() error {
 	s.mu.Unlock()
 	s.stop()
 	s.background.Wait()
+	// kfake may still handle a queued request after it has closed, and would make its files again.
+	s.Fake.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
+		s.Fake.KeepControl()
+		return nil, net.ErrClosed, true
+	})
 	s.Fake.Close()
 	return os.RemoveAll(s.dir)
 }

@@ -14,6 +14,10 @@ import (
 	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
+func configured(key, value string) admin.NewTopic {
+	return admin.NewTopic{Name: "t", Configs: map[string]string{key: value}}
+}
+
 func TestRefusesWhatKafkaRefusesAndWhatItDoesNotModel(t *testing.T) {
 	a := kafkatest.Admin(t, kafkatest.Sandbox(t).Addresses())
 	kafkatest.Must(t, a.CreateTopics(t.Context(), admin.NewTopic{Name: "a.b"}).Err())
@@ -27,8 +31,8 @@ func TestRefusesWhatKafkaRefusesAndWhatItDoesNotModel(t *testing.T) {
 		{admin.NewTopic{Name: "t", Partitions: -2}, kafka.InvalidPartitionNumber},
 		{admin.NewTopic{Name: "t", Partitions: 1 << 30}, kafka.PolicyViolation},
 		{admin.NewTopic{Name: "t", Replicas: assign.Replicas{0: {0}}}, kafka.InvalidReplicaAssignment},
-		{admin.NewTopic{Name: "t", Configs: map[string]string{"retention.ms": "long"}}, kafka.InvalidConfiguration},
-		{admin.NewTopic{Name: "t", Configs: map[string]string{"message.timestamp.type": "LogAppendTime"}}, kafka.InvalidConfiguration},
+		{configured("retention.ms", "long"), kafka.InvalidConfiguration},
+		{configured("message.timestamp.type", "LogAppendTime"), kafka.InvalidConfiguration},
 	} {
 		if err := a.CreateTopics(t.Context(), c.topic).Err(); !errors.Is(err, c.want) {
 			t.Errorf("%+v: got %v", c.topic, err)
@@ -48,7 +52,9 @@ func TestAReassignmentIsNotPretended(t *testing.T) {
 
 func TestHangsUpOnWhatIsNotKafka(t *testing.T) {
 	addresses := kafkatest.Sandbox(t).Addresses()
-	for _, request := range []string{"GET / HTTP/1.1\r\n\r\n", "\x00\x00\x00\x0a\x7f\x00\x00\x00\x00\x00\x00\x01\x00\x00", "\x00\x00\x00\x00\x00\x03"} {
+	for _, request := range []string{
+		"GET / HTTP/1.1\r\n\r\n", "\x00\x00\x00\x0a\x7f\x00\x00\x00\x00\x00\x00\x01\x00\x00", "\x00\x00\x00\x00\x00\x03",
+	} {
 		conn, err := net.Dial("tcp", addresses[0])
 		kafkatest.Must(t, err)
 		_, err = io.WriteString(conn, request)
@@ -64,7 +70,10 @@ func TestHangsUpOnWhatIsNotKafka(t *testing.T) {
 
 func TestRetentionRuns(t *testing.T) {
 	cluster := kafkatest.Sandbox(t)
-	kafkatest.CreateTopic(t, cluster.Addresses(), admin.NewTopic{Name: "t", Configs: map[string]string{"retention.ms": "1"}})
-	kafkatest.Must(t, kafkatest.Peer(t, cluster.Addresses()).ProduceSync(t.Context(), kafkatest.Record("t", "old")).FirstErr())
-	kafkatest.Eventually(t, "the record is gone", func() bool { return cluster.Fake.PartitionInfo("t", 0).LogStartOffset == 1 })
+	kafkatest.CreateTopic(t, cluster.Addresses(), configured("retention.ms", "1"))
+	peer := kafkatest.Peer(t, cluster.Addresses())
+	kafkatest.Must(t, peer.ProduceSync(t.Context(), kafkatest.Record("t", "old")).FirstErr())
+	kafkatest.Eventually(t, "the record is gone", func() bool {
+		return cluster.Fake.PartitionInfo("t", 0).LogStartOffset == 1
+	})
 }

@@ -7,12 +7,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/internal/request/grace"
 )
 
-func (o *options) runCommand(ctx context.Context, args []string, address string) error {
+// runCommand runs the user's command against the sandbox, and returns its exit code as a [cli.Exit].
+func (o *options) runCommand(ctx context.Context, address string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -23,18 +26,19 @@ func (o *options) runCommand(ctx context.Context, args []string, address string)
 		return err
 	}
 	defer func() { _ = os.RemoveAll(bin) }()
-	if os.Symlink(self, filepath.Join(bin, "kgo")) != nil { // Windows allows few users to.
-		_ = os.Remove(bin)
-	}
-	if args[0] == "kgo" {
-		args[0] = self
+	_ = os.Symlink(self, filepath.Join(bin, "kgo")) // Windows allows few users to, and then the PATH decides.
+	program := o.command[0]
+	if program == "kgo" {
+		program = self
 	}
 
-	child := exec.CommandContext(ctx, args[0], args[1:]...)
-	child.Env = append(child.Environ(), cli.BootstrapVariable+"="+address, cli.ConfigVariable+"=", "PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
+	child := exec.CommandContext(ctx, program, o.command[1:]...)
+	child.Env = append(child.Environ(), connect.BootstrapVariable+"="+address, connect.ConfigVariable+"=",
+		"PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
 	child.Stdin, child.Stdout, child.Stderr = o.env.Stdin, o.env.Stdout, o.env.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
-	child.WaitDelay = 2 * grace.Period
+	// A kgo has its grace period to wind down, and this one must still have time to remove the records.
+	child.WaitDelay = grace.Period + 2*time.Second
 	err = child.Run()
 	if child.ProcessState == nil {
 		return err

@@ -7,75 +7,77 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/internal/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/sandbox"
 )
 
 type options struct {
-	env    *cli.Env
-	output cli.Format
-	port   int
+	env     *cli.Env
+	flags   *pflag.FlagSet
+	port    int
+	command []string
 }
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	o := &options{env: env}
-	command := &cobra.Command{
+	return cli.Command{
 		Use:   "sandbox [-- COMMAND...]",
 		Short: "Run a three-broker cluster inside kgo, to try things with nothing installed",
 		Long: `Run a three-broker cluster inside kgo, on loopback. Its records are gone when it ends.
 
 Alone, it prints its address and serves until it is interrupted. With a command, it runs that with
-` + cli.BootstrapVariable + ` set and this kgo on the PATH, and exits with the command's code.`,
+` + connect.BootstrapVariable + ` set and this kgo on the PATH, and exits with the command's code.`,
 		Example: `  kgo sandbox --port 9092
   kgo sandbox -- sh -c 'kgo topics --create --topic demo && kgo topics --describe'`,
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
-				return cli.Misuse("put -- before the command to run")
-			}
-			return o.run(command.Context(), args)
-		},
-	}
-	command.Flags().IntVar(&o.port, "port", 0, "`port` of broker 1; the others take the next two (default: any that are free)")
-	o.output.AddFlag(command.Flags())
-	return command
+		Flags:     o.addFlags,
+		Rules:     o.check,
+		TakesArgs: true,
+		Action:    cli.Action{Run: o.run},
+	}.Build(env)
 }
 
-func (o *options) run(ctx context.Context, args []string) (err error) {
-	if o.port < 0 || o.port > 65533 {
-		return cli.Misuse("--port must be between 1 and 65533")
-	}
-	if err := o.output.Resolve(o.env); err != nil {
-		return err
-	}
-	cluster, err := sandbox.Start(o.port)
+func (o *options) addFlags(flags *pflag.FlagSet) {
+	o.flags = flags
+	flags.IntVar(&o.port, "port", 0, "`port` of broker 1; the others take the next two (default: any that are free)")
+}
+
+func (o *options) check(rules *cli.Rules) {
+	o.command = rules.Args()
+	rules.Check(len(o.command) == 0 || o.flags.ArgsLenAtDash() == 0, "put -- before the command to run")
+	rules.Check(0 <= o.port && o.port <= 65533, "--port must be between 1 and 65533")
+}
+
+func (o *options) run(ctx context.Context) (output.Result, error) {
+	cluster, err := sandbox.Start(sandbox.Config{Port: o.port, Logger: o.env.Debug})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer func() { err = errors.Join(err, cluster.Close()) }()
-
 	address := strings.Join(cluster.Addresses(), ",")
-	if len(args) > 0 {
-		return o.runCommand(ctx, args, address)
+	if len(o.command) > 0 {
+		err = o.runCommand(ctx, address)
+	} else {
+		o.env.Show(listening{BootstrapServer: address})
+		o.env.Notice("Serving until interrupted. In another shell: export " + connect.BootstrapVariable + "=" + address)
+		<-ctx.Done()
 	}
-	o.printAddress(address)
-	<-ctx.Done()
-	return nil
+	closed := cluster.Close()
+	return nil, errors.Join(err, closed)
 }
 
-type addressDocument struct {
+// listening says where clients find the sandbox.
+type listening struct {
 	BootstrapServer string `json:"bootstrap_server"`
 }
 
-func (o *options) printAddress(address string) {
-	switch o.output {
-	case cli.Java:
-		o.env.Println(address)
-	case cli.Table:
-		o.env.PrintTable([]string{"Bootstrap server"}, [][]string{{address}})
-	case cli.JSON:
-		cli.PrintJSON(o.env, addressDocument{address})
-	}
-	o.env.Notice("Serving until interrupted. In another shell: export " + cli.BootstrapVariable + "=" + address)
+func (l listening) Java(p *output.Printer) { p.Println(l.BootstrapServer) }
+
+func (l listening) Table(p *output.Printer) {
+	table := output.NewTable("Bootstrap server")
+	table.Add(l.BootstrapServer)
+	p.Table(table)
 }
