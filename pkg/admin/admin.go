@@ -5,13 +5,17 @@
 package admin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
@@ -21,7 +25,7 @@ import (
 type Admin struct{ client *client.Client }
 
 // New returns an Admin that works through c, which stays the caller's to close.
-func New(c *client.Client) *Admin { return &Admin{c} }
+func New(c *client.Client) *Admin { return &Admin{client: c} }
 
 // Result says whether the change to one topic or group was made.
 type Result struct {
@@ -44,6 +48,12 @@ func (results Results) Err() error {
 // done is the value of a change, which has only its error to report.
 type done = struct{}
 
+// changeReport records the outcome of a change to a partition.
+type changeReport = each.Report[client.TopicPartition, done]
+
+// changesPerRequest keeps a request below the 10,000 metadata records that a controller writes for one.
+const changesPerRequest = 2000
+
 // failureOf warns that a refusal such as "already exists" may be an echo of the change itself.
 func failureOf(change each.Outcome[done]) error {
 	if change.Err != nil && change.Unanswered {
@@ -55,7 +65,7 @@ func failureOf(change each.Outcome[done]) error {
 func resultsOf(outcomes map[string]each.Outcome[done]) Results {
 	results := make(Results, 0, len(outcomes))
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
-		results = append(results, Result{name, failureOf(outcomes[name])})
+		results = append(results, Result{Name: name, Err: failureOf(outcomes[name])})
 	}
 	return results
 }
@@ -68,7 +78,7 @@ type PartitionResult struct {
 
 func partitionResults(errs map[client.TopicPartition]error) (results []PartitionResult) {
 	for _, tp := range slices.SortedFunc(maps.Keys(errs), client.TopicPartition.Compare) {
-		results = append(results, PartitionResult{tp, errs[tp]})
+		results = append(results, PartitionResult{TopicPartition: tp, Err: errs[tp]})
 	}
 	return results
 }
@@ -94,4 +104,23 @@ func byTopic[T any](partitions []client.TopicPartition, entry func(topic string,
 }
 
 // brokerTimeout is how long a broker may work on a request, in milliseconds.
-func (a *Admin) brokerTimeout() int32 { return int32(a.client.Config().RequestTimeout.Milliseconds()) }
+func (a *Admin) brokerTimeout() int32 {
+	return int32(min(a.client.Config().RequestTimeout.Milliseconds(), math.MaxInt32))
+}
+
+// finalIf keeps each.Retry from trying again after one of the codes.
+func finalIf(err error, codes ...kafka.Error) error {
+	if isAny(err, codes...) {
+		return each.Final(err)
+	}
+	return err
+}
+
+func partitionOf(topic string, id int32) client.TopicPartition {
+	return client.TopicPartition{Topic: topic, Partition: id}
+}
+
+// call sends one of kmsg's requests, once.
+func call[R kmsg.Response](ctx context.Context, a *Admin, to client.Route, request kmsg.Request) (R, error) {
+	return wire.CallKmsg[R](ctx, a.client, to, wire.Kmsg{Request: request})
+}

@@ -34,7 +34,9 @@ func (a *Admin) awaitEveryBroker(ctx context.Context, lags func(context.Context,
 }
 
 // awaitTopics waits for the changes that succeeded.
-func (a *Admin) awaitTopics(ctx context.Context, changes map[string]each.Outcome[done], shows func(client.TopicMetadata) bool) {
+func (a *Admin) awaitTopics(
+	ctx context.Context, changes map[string]each.Outcome[done], shows func(client.TopicMetadata) bool,
+) {
 	var changed []string
 	for name, outcome := range changes {
 		if outcome.Err == nil {
@@ -50,16 +52,20 @@ func (a *Admin) awaitTopics(ctx context.Context, changes map[string]each.Outcome
 	})
 }
 
-func (a *Admin) awaitPartitions(ctx context.Context, changes []PartitionResult, shows func(client.TopicPartition, client.PartitionMetadata) bool) {
-	topics, changed := map[string]each.Outcome[done]{}, map[client.TopicPartition]bool{}
+func (a *Admin) awaitPartitions(
+	ctx context.Context, changes []PartitionResult, shows func(client.TopicPartition, client.PartitionMetadata) bool,
+) {
+	topics := map[string]each.Outcome[done]{}
+	changed := map[client.TopicPartition]bool{}
 	for _, change := range changes {
 		if change.Err == nil {
-			topics[change.Topic], changed[change.TopicPartition] = each.Outcome[done]{}, true
+			topics[change.Topic] = each.Outcome[done]{}
+			changed[change.TopicPartition] = true
 		}
 	}
 	a.awaitTopics(ctx, topics, func(topic client.TopicMetadata) bool {
 		return !slices.ContainsFunc(topic.Partitions, func(p client.PartitionMetadata) bool {
-			tp := client.TopicPartition{Topic: topic.Name, Partition: p.ID}
+			tp := partitionOf(topic.Name, p.ID)
 			return changed[tp] && !shows(tp, p)
 		})
 	})

@@ -34,23 +34,32 @@ func (a *Admin) DescribeCluster(ctx context.Context) (Cluster, error) {
 	if err != nil {
 		return Cluster{}, err
 	}
-	return Cluster{metadata.ClusterID, metadata.Brokers, a.activeController(ctx)}, nil
+	return Cluster{ID: metadata.ClusterID, Brokers: metadata.Brokers, Controller: a.activeController(ctx)}, nil
 }
 
 // activeController asks the quorum, since under KRaft metadata names any broker that will pass requests on.
 func (a *Admin) activeController(ctx context.Context) int32 {
+	const unknown = -1
 	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
 	defer cancel()
-	request := &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)}}}
-	reply, err := wire.CallKmsg[*kmsg.DescribeQuorumResponse](ctx, a.client, client.AnyBroker(), wire.Kmsg{Request: request})
-	if isAny(err, kafka.UnsupportedVersion) {
-		if broker, err := a.client.Locate(ctx, client.Controller()); err == nil {
-			return broker.ID
+	request := &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{
+		{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{Partition: 0}}},
+	}}
+	reply, err := call[*kmsg.DescribeQuorumResponse](ctx, a, client.AnyBroker(), request)
+	if isAny(err, kafka.UnsupportedVersion) { // ZooKeeper
+		broker, err := a.client.Locate(ctx, client.Controller())
+		if err != nil {
+			return unknown
 		}
-	} else if err == nil && len(reply.Topics) > 0 && len(reply.Topics[0].Partitions) > 0 && reply.Topics[0].Partitions[0].ErrorCode == 0 {
-		return reply.Topics[0].Partitions[0].LeaderID
+		return broker.ID
 	}
-	return -1
+	if err != nil || reply.ErrorCode != 0 || len(reply.Topics) == 0 || len(reply.Topics[0].Partitions) == 0 {
+		return unknown
+	}
+	if log := reply.Topics[0].Partitions[0]; log.ErrorCode == 0 {
+		return log.LeaderID
+	}
+	return unknown
 }
 
 // BrokerAPIs is the requests that one broker serves, or says in Err why it cannot.
@@ -71,13 +80,13 @@ func (a *Admin) DescribeAPIs(ctx context.Context, brokers ...int32) []BrokerAPIs
 			return nil, err
 		}
 		for _, api := range reply.ApiKeys {
-			apis = append(apis, API{api.ApiKey, api.MinVersion, api.MaxVersion})
+			apis = append(apis, API{Key: api.ApiKey, Oldest: api.MinVersion, Newest: api.MaxVersion})
 		}
 		return apis, client.ErrorFor(reply.ErrorCode, "")
 	})
 	results := make([]BrokerAPIs, len(brokers))
 	for i, id := range brokers {
-		results[i] = BrokerAPIs{id, found[id].Value, found[id].Err}
+		results[i] = BrokerAPIs{Broker: id, APIs: found[id].Value, Err: found[id].Err}
 	}
 	return results
 }

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
@@ -24,47 +22,76 @@ type ConfigChange struct {
 // AlterConfigs makes all the changes that it can, and waits briefly until the brokers show them. It returns the
 // failures, each of which names its resource.
 func (a *Admin) AlterConfigs(ctx context.Context, changes map[Resource]ConfigChange) map[Resource]error {
-	outcomes := each.Retry(ctx, a.client, slices.Collect(maps.Keys(changes)), func(ctx context.Context, pending []Resource, report each.Report[Resource, done]) error {
+	type report = each.Report[Resource, done]
+	attempt := func(ctx context.Context, pending []Resource, report report) error {
 		each.Route(pending, Resource.route, report, func(to client.Route, resources []Resource) error {
-			request := &kmsg.IncrementalAlterConfigsRequest{}
-			for _, resource := range resources {
-				request.Resources = append(request.Resources, changes[resource].onWire(resource))
-			}
-			reply, err := wire.CallKmsg[*kmsg.IncrementalAlterConfigsResponse](ctx, a.client, to, wire.Kmsg{Request: request})
-			if err != nil {
-				return err
-			}
-			for _, r := range reply.Resources {
-				resource := Resource{ResourceType(r.ResourceType), r.ResourceName}
-				report(resource, done{}, resource.error(r.ErrorCode, r.ErrorMessage))
-			}
-			return nil
+			return a.askAlterConfigs(ctx, to, resources, changes, report)
 		})
 		return nil
-	})
-
-	failed, changed := map[Resource]error{}, maps.Clone(changes)
-	for resource, outcome := range outcomes {
-		if outcome.Err != nil {
-			failed[resource] = outcome.Err
-			delete(changed, resource)
+	}
+	failed := map[Resource]error{}
+	changed := maps.Clone(changes)
+	for _, batch := range configBatches(changes) {
+		for resource, outcome := range each.Retry(ctx, a.client, batch, attempt) {
+			if outcome.Err != nil {
+				failed[resource] = outcome.Err
+				delete(changed, resource)
+			}
 		}
 	}
 	if len(changed) > 0 {
-		a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) bool { return a.lacksChanges(ctx, broker, changed) })
+		a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) bool {
+			return a.lacksChanges(ctx, broker, changed)
+		})
 	}
 	return failed
 }
 
+// configBatches divides the resources among requests that a controller accepts.
+func configBatches(changes map[Resource]ConfigChange) (batches [][]Resource) {
+	keys := changesPerRequest
+	for resource, change := range changes {
+		if keys >= changesPerRequest {
+			batches = append(batches, nil)
+			keys = 0
+		}
+		keys += len(change.Set) + len(change.Delete)
+		batches[len(batches)-1] = append(batches[len(batches)-1], resource)
+	}
+	return batches
+}
+
+func (a *Admin) askAlterConfigs(
+	ctx context.Context, to client.Route, resources []Resource, changes map[Resource]ConfigChange,
+	report each.Report[Resource, done],
+) error {
+	request := &kmsg.IncrementalAlterConfigsRequest{}
+	for _, resource := range resources {
+		request.Resources = append(request.Resources, changes[resource].onWire(resource))
+	}
+	reply, err := call[*kmsg.IncrementalAlterConfigsResponse](ctx, a, to, request)
+	if err != nil {
+		return err
+	}
+	for _, r := range reply.Resources {
+		resource := Resource{Type: ResourceType(r.ResourceType), Name: r.ResourceName}
+		report(resource, done{}, resource.error(r.ErrorCode, r.ErrorMessage))
+	}
+	return nil
+}
+
 func (c ConfigChange) onWire(r Resource) kmsg.IncrementalAlterConfigsRequestResource {
-	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceType(r.Type), ResourceName: r.Name}
+	type config = kmsg.IncrementalAlterConfigsRequestResourceConfig
+	var configs []config
 	for _, name := range c.Delete {
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: name, Op: kmsg.IncrementalAlterConfigOpDelete})
+		configs = append(configs, config{Name: name, Op: kmsg.IncrementalAlterConfigOpDelete})
 	}
 	for name, value := range c.Set {
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: name, Value: &value})
+		configs = append(configs, config{Name: name, Value: &value})
 	}
-	return resource
+	return kmsg.IncrementalAlterConfigsRequestResource{
+		ResourceType: kmsg.ConfigResourceType(r.Type), ResourceName: r.Name, Configs: configs,
+	}
 }
 
 func (a *Admin) lacksChanges(ctx context.Context, broker client.Route, changes map[Resource]ConfigChange) (lacks bool) {
@@ -80,9 +107,12 @@ func (a *Admin) lacksChanges(ctx context.Context, broker client.Route, changes m
 func (c ConfigChange) shownBy(resource Resource, configs []Config) bool {
 	shown := 0
 	for _, config := range configs {
-		if value, set := c.Set[config.Name]; resource.Owns(config) && set && (config.Null || sameValue(value, config.Value)) {
+		if !resource.Owns(config) {
+			continue
+		}
+		if value, set := c.Set[config.Name]; set && (config.Null || sameValue(value, config.Value)) {
 			shown++
-		} else if resource.Owns(config) && slices.Contains(c.Delete, config.Name) {
+		} else if slices.Contains(c.Delete, config.Name) {
 			return false
 		}
 	}
@@ -93,5 +123,8 @@ func (c ConfigChange) shownBy(resource Resource, configs []Config) bool {
 func sameValue(a, b string) bool {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
-	return errors.Join(errX, errY) == nil && x == y || strings.EqualFold(strings.ReplaceAll(a, " ", ""), strings.ReplaceAll(b, " ", ""))
+	if errX == nil && errY == nil && x == y {
+		return true
+	}
+	return strings.EqualFold(strings.ReplaceAll(a, " ", ""), strings.ReplaceAll(b, " ", ""))
 }

@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/alteruserscramcredentials"
-	"github.com/segmentio/kafka-go/protocol/describeuserscramcredentials"
+	alterscram "github.com/segmentio/kafka-go/protocol/alteruserscramcredentials"
+	describescram "github.com/segmentio/kafka-go/protocol/describeuserscramcredentials"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -51,15 +51,16 @@ func (a *Admin) DescribeCredentials(ctx context.Context, users ...string) (crede
 	return credentials, err
 }
 
-func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []string) (credentials []Credential, err error) {
-	request := &describeuserscramcredentials.Request{}
+func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []string) ([]Credential, error) {
+	request := &describescram.Request{}
 	for _, user := range users {
-		request.Users = append(request.Users, describeuserscramcredentials.RequestUser{Name: user})
+		request.Users = append(request.Users, describescram.RequestUser{Name: user})
 	}
-	reply, err := wire.Call[*describeuserscramcredentials.Response](ctx, a.client, to, request)
+	reply, err := wire.Call[*describescram.Response](ctx, a.client, to, request)
 	if err != nil {
 		return nil, err
 	}
+	var credentials []Credential
 	err = client.ErrorFor(reply.ErrorCode, reply.ErrorMessage)
 	for _, user := range reply.Results {
 		if kafka.Error(user.ErrorCode) != kafka.ResourceNotFound {
@@ -69,7 +70,8 @@ func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []str
 			if info.Mechanism < 0 || int(info.Mechanism) >= len(mechanisms()) {
 				info.Mechanism = 0
 			}
-			credentials = append(credentials, Credential{user.User, mechanisms()[info.Mechanism], int(info.Iterations)})
+			credentials = append(credentials,
+				Credential{User: user.User, Mechanism: mechanisms()[info.Mechanism], Iterations: int(info.Iterations)})
 		}
 	}
 	return credentials, err
@@ -78,21 +80,25 @@ func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []str
 // AlterCredentials sets a user's passwords, deletes those of the named mechanisms, and waits briefly until the
 // brokers list them so.
 func (a *Admin) AlterCredentials(ctx context.Context, user string, set []Password, remove ...string) error {
-	var requests []*alteruserscramcredentials.Request // A controller takes only one change of a user in each.
-	for _, mechanism := range remove {
-		deletion := alteruserscramcredentials.RequestUserScramCredentialsDeletion{Name: user, Mechanism: int8(max(slices.Index(mechanisms(), mechanism), 0))}
-		requests = append(requests, &alteruserscramcredentials.Request{Deletions: []alteruserscramcredentials.RequestUserScramCredentialsDeletion{deletion}})
-	}
-	for _, password := range set {
-		upsertion, err := password.salted(user)
+	var requests []*alterscram.Request // A controller takes only one change of a user in each.
+	for _, name := range remove {
+		mechanism, err := mechanismNumber(name)
 		if err != nil {
 			return err
 		}
-		requests = append(requests, &alteruserscramcredentials.Request{Upsertions: []alteruserscramcredentials.RequestUserScramCredentialsUpsertion{upsertion}})
+		deletions := []alterscram.RequestUserScramCredentialsDeletion{{Name: user, Mechanism: mechanism}}
+		requests = append(requests, &alterscram.Request{Deletions: deletions})
+	}
+	for _, password := range set {
+		salted, err := password.salted(user)
+		if err != nil {
+			return err
+		}
+		requests = append(requests, &alterscram.Request{Upsertions: []upsertion{salted}})
 	}
 	for _, request := range requests {
 		err := a.client.Retry(ctx, func(ctx context.Context) error {
-			reply, err := wire.Call[*alteruserscramcredentials.Response](ctx, a.client, client.Controller(), request)
+			reply, err := wire.Call[*alterscram.Response](ctx, a.client, client.Controller(), request)
 			if err != nil || len(reply.Results) == 0 {
 				return cmp.Or(err, wire.ErrMalformed)
 			}
@@ -104,25 +110,43 @@ func (a *Admin) AlterCredentials(ctx context.Context, user string, set []Passwor
 	}
 	a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) (lags bool) {
 		shown, err := a.askCredentials(ctx, broker, []string{user})
-		return err == nil && (slices.ContainsFunc(shown, func(c Credential) bool { return slices.Contains(remove, c.Mechanism) }) ||
-			slices.ContainsFunc(set, func(p Password) bool {
-				return !slices.Contains(shown, Credential{user, p.Mechanism, cmp.Or(p.Iterations, leastIterations)})
-			}))
+		removed := func(c Credential) bool { return slices.Contains(remove, c.Mechanism) }
+		missing := func(p Password) bool {
+			return !slices.Contains(shown, Credential{User: user, Mechanism: p.Mechanism, Iterations: p.iterations()})
+		}
+		return err == nil && (slices.ContainsFunc(shown, removed) || slices.ContainsFunc(set, missing))
 	})
 	return nil
 }
 
-func (p Password) salted(user string) (u alteruserscramcredentials.RequestUserScramCredentialsUpsertion, err error) {
-	iterations, newHash := cmp.Or(p.Iterations, leastIterations), sha256.New
-	u.Name, u.Mechanism, u.Iterations, u.Salt = user, int8(slices.Index(mechanisms(), p.Mechanism)), int32(iterations), []byte(rand.Text())
-	switch {
-	case u.Mechanism < 1:
-		return u, fmt.Errorf("%q is not SCRAM-SHA-256 or SCRAM-SHA-512", p.Mechanism)
-	case iterations < leastIterations || iterations > mostIterations || p.Text == "":
-		return u, fmt.Errorf("%s needs a password, and %d to %d iterations", p.Mechanism, leastIterations, mostIterations)
-	case p.Mechanism == "SCRAM-SHA-512":
+func mechanismNumber(name string) (int8, error) {
+	number := slices.Index(mechanisms(), name)
+	if number < 1 {
+		return 0, &client.Error{
+			Code: kafka.UnsupportedSASLMechanism, Message: fmt.Sprintf("%q is not SCRAM-SHA-256 or SCRAM-SHA-512", name),
+		}
+	}
+	return int8(number), nil
+}
+
+func (p Password) iterations() int { return cmp.Or(p.Iterations, leastIterations) }
+
+type upsertion = alterscram.RequestUserScramCredentialsUpsertion
+
+func (p Password) salted(user string) (upsertion, error) {
+	mechanism, err := mechanismNumber(p.Mechanism)
+	if err != nil {
+		return upsertion{}, err
+	}
+	if p.iterations() < leastIterations || p.iterations() > mostIterations || p.Text == "" {
+		return upsertion{}, fmt.Errorf("%s needs a password, and %d to %d iterations",
+			p.Mechanism, leastIterations, mostIterations)
+	}
+	newHash := sha256.New
+	if p.Mechanism == "SCRAM-SHA-512" {
 		newHash = sha512.New
 	}
-	u.SaltedPassword, err = pbkdf2.Key(newHash, p.Text, u.Salt, iterations, newHash().Size())
+	u := upsertion{Name: user, Mechanism: mechanism, Iterations: int32(p.iterations()), Salt: []byte(rand.Text())}
+	u.SaltedPassword, err = pbkdf2.Key(newHash, p.Text, u.Salt, p.iterations(), newHash().Size())
 	return u, err
 }

@@ -15,8 +15,11 @@ import (
 
 // DeleteGroups deletes groups that have no members, with their commits.
 func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
-	javaWords := map[kafka.Error]string{kafka.NonEmptyGroup: "The group is not empty.", kafka.GroupIdNotFound: "The group id does not exist."}
-	return resultsOf(each.Group(ctx, a.client, ids, func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
+	javaWords := map[kafka.Error]string{
+		kafka.NonEmptyGroup:   "The group is not empty.",
+		kafka.GroupIdNotFound: "The group id does not exist.",
+	}
+	ask := func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
 		reply, err := wire.Call[*deletegroups.Response](ctx, a.client, to, &deletegroups.Request{GroupIDs: ids})
 		if err != nil {
 			return err
@@ -25,13 +28,14 @@ func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
 			report(group.GroupID, done{}, client.ErrorFor(group.ErrorCode, javaWords[kafka.Error(group.ErrorCode)]))
 		}
 		return nil
-	}))
+	}
+	return resultsOf(each.Group(ctx, a.client, ids, ask))
 }
 
 // DeleteOffsets deletes a group's commits in topics that none of its members reads. The results are sorted, and a
 // topic that cannot be listed stands as its partition -1. If the group as a whole refuses, that is the error.
 func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection) ([]PartitionResult, error) {
-	outcomes := from.expand(a.layouts(ctx, from.Topics))
+	outcomes := from.expand(a.listPartitions(ctx, from.Topics))
 	var asked []client.TopicPartition
 	for tp, err := range outcomes {
 		if err == nil {
@@ -49,18 +53,19 @@ func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection)
 
 	var reply *offsetdelete.Response
 	err := a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		if reply, err = wire.Call[*offsetdelete.Response](ctx, a.client, client.GroupCoordinator(group), request); err != nil {
+		reply, err = wire.Call[*offsetdelete.Response](ctx, a.client, client.GroupCoordinator(group), request)
+		if err != nil {
 			return err
 		}
 		return client.ErrorFor(reply.ErrorCode, "")
 	})
-	answers := each.Once(ctx, asked, func(_ context.Context, _ []client.TopicPartition, report each.Report[client.TopicPartition, done]) error {
+	answers := each.Once(ctx, asked, func(_ context.Context, _ []client.TopicPartition, report changeReport) error {
 		if err != nil {
 			return err
 		}
 		for _, topic := range reply.Topics {
 			for _, p := range topic.Partitions {
-				report(client.TopicPartition{Topic: topic.Name, Partition: p.PartitionIndex}, done{}, client.ErrorFor(p.ErrorCode, ""))
+				report(partitionOf(topic.Name, p.PartitionIndex), done{}, client.ErrorFor(p.ErrorCode, ""))
 			}
 		}
 		return nil

@@ -15,13 +15,13 @@ import (
 	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
-	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // DescribeGroups returns the groups' members and states, sorted by id, in a few requests to each coordinator.
-// The error of a group that does not exist is kafka.GroupIdNotFound.
+// The error of a group that does not exist is kafka.GroupIdNotFound. That of a share or streams group
+// names its type.
 func (a *Admin) DescribeGroups(ctx context.Context, ids ...string) []Group {
-	described := each.Group(ctx, a.client, ids, func(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
+	ask := func(ctx context.Context, to client.Route, ids []string, report groupReport) error {
 		coordinator, err := a.client.Locate(ctx, to)
 		if err != nil {
 			return err
@@ -31,49 +31,32 @@ func (a *Admin) DescribeGroups(ctx context.Context, ids ...string) []Group {
 			report(id, group, err)
 		}
 		// DescribeGroups calls a live KIP-848 group dead, so it is asked second.
-		if ids, err = a.describeConsumerGroups(ctx, to, ids, found); err != nil || len(ids) == 0 {
+		others, err := a.describeConsumerGroups(ctx, to, ids, found)
+		if err != nil || len(others) == 0 {
 			return err
 		}
-		return a.describeClassicGroups(ctx, to, ids, found)
-	})
+		return a.describeClassicGroups(ctx, to, others, found)
+	}
+	described := each.Group(ctx, a.client, ids, ask)
 
 	groups := make([]Group, 0, len(described))
 	for _, id := range slices.Sorted(maps.Keys(described)) {
 		group := described[id].Value
-		group.ID, group.Err = id, described[id].Err
+		group.ID = id
+		group.Err = described[id].Err
 		groups = append(groups, group)
 	}
-	a.reviveDead(ctx, groups)
+	a.explainDead(ctx, groups)
 	return groups
 }
 
-// reviveDead tells a missing group from an idle one, which Azure Event Hubs also calls dead.
-func (a *Admin) reviveDead(ctx context.Context, groups []Group) {
-	var dead []string
-	for _, group := range groups {
-		if group.State == GroupDead && group.Err == nil {
-			dead = append(dead, group.ID)
-		}
-	}
-	fetched := offsets.Fetch(ctx, a.client, dead, offsets.FetchQuery{})
-	for i := range groups {
-		group := &groups[i]
-		switch commits, isDead := fetched[group.ID]; {
-		case !isDead:
-		case commits.Err != nil:
-			group.Err = commits.Err
-		case len(commits.Value) > 0:
-			group.State = GroupEmpty
-		default:
-			group.Err = &client.Error{Code: kafka.GroupIdNotFound, Message: fmt.Sprintf("Group %s not found.", group.ID)}
-		}
-	}
-}
+type groupReport = each.Report[string, Group]
 
 // describeConsumerGroups returns the ids that are not those of KIP-848 groups.
-func (a *Admin) describeConsumerGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) (others []string, err error) {
-	request := wire.Kmsg{Request: &kmsg.ConsumerGroupDescribeRequest{Groups: ids}}
-	reply, err := wire.CallKmsg[*kmsg.ConsumerGroupDescribeResponse](ctx, a.client, to, request)
+func (a *Admin) describeConsumerGroups(
+	ctx context.Context, to client.Route, ids []string, report groupReport,
+) (others []string, err error) {
+	reply, err := call[*kmsg.ConsumerGroupDescribeResponse](ctx, a, to, &kmsg.ConsumerGroupDescribeRequest{Groups: ids})
 	if errors.Is(err, kafka.UnsupportedVersion) {
 		return ids, nil
 	} else if err != nil {
@@ -89,8 +72,11 @@ func (a *Admin) describeConsumerGroups(ctx context.Context, to client.Route, ids
 			Assignor:     found.AssignorName, Epoch: found.Epoch, TargetEpoch: found.AssignmentEpoch,
 		}
 		for _, m := range found.Members {
-			member := Member{m.MemberID, wire.Text(m.InstanceID), m.ClientID, m.ClientHost, ConsumerGroup, m.MemberEpoch,
-				assigned(m.Assignment), assigned(m.TargetAssignment)}
+			member := Member{
+				ID: m.MemberID, InstanceID: wire.Text(m.InstanceID), ClientID: m.ClientID, Host: m.ClientHost,
+				Type: ConsumerGroup, Epoch: m.MemberEpoch,
+				Assignment: assigned(m.Assignment), Target: assigned(m.TargetAssignment),
+			}
 			if m.MemberType == 0 {
 				member.Type = ClassicGroup
 			}
@@ -109,7 +95,7 @@ func assigned(assignment kmsg.Assignment) []client.TopicPartition {
 	return bytopic.Flatten[client.TopicPartition](byTopic)
 }
 
-func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report each.Report[string, Group]) error {
+func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report groupReport) error {
 	reply, err := wire.Call[*describegroups.Response](ctx, a.client, to, &describegroups.Request{Groups: ids})
 	if err != nil {
 		return err
@@ -133,16 +119,18 @@ func classicGroup(found describegroups.ResponseGroup) (Group, error) {
 	case found.ErrorCode != 0:
 		return group, groupError(found.GroupID, found.ErrorCode, "")
 	case !isConsumerProtocol(found.ProtocolType):
-		return group, fmt.Errorf("group %q is not a consumer group: its protocol is %q", found.GroupID, found.ProtocolType)
+		return group, fmt.Errorf("group %q is not a consumer group: its protocol is %q",
+			found.GroupID, found.ProtocolType)
 	}
 	for _, m := range found.Members {
 		share, err := wire.DecodeShare(m.MemberAssignment)
 		if err != nil {
 			return group, fmt.Errorf("group %q: %w", found.GroupID, err)
 		}
-		member := Member{ID: m.MemberID, InstanceID: m.GroupInstanceID, ClientID: m.ClientID, Host: m.ClientHost, Type: ClassicGroup, Epoch: -1}
-		member.Assignment = bytopic.Flatten[client.TopicPartition](share.Partitions)
-		group.Members = append(group.Members, member)
+		group.Members = append(group.Members, Member{
+			ID: m.MemberID, InstanceID: m.GroupInstanceID, ClientID: m.ClientID, Host: m.ClientHost,
+			Type: ClassicGroup, Epoch: -1, Assignment: bytopic.Flatten[client.TopicPartition](share.Partitions),
+		})
 	}
 	return group, nil
 }

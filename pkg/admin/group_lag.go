@@ -51,7 +51,8 @@ func (g GroupProgress) Backlog() (total int64, err error) {
 		if !known {
 			lag = p.End - p.start
 		}
-		total, err = total+max(lag, 0), cmp.Or(err, p.Err)
+		total += max(lag, 0)
+		err = cmp.Or(err, p.Err)
 	}
 	return total, cmp.Or(g.Err, err)
 }
@@ -71,25 +72,29 @@ func (a *Admin) DescribeProgress(ctx context.Context, ids ...string) []GroupProg
 	var all, unread []client.TopicPartition
 	for i, group := range groups {
 		group.Err = cmp.Or(group.Err, commits[group.ID].Err)
-		if progress[i].Group = group; group.Err == nil {
+		progress[i].Group = group
+		if group.Err == nil {
 			progress[i].Partitions = partitionsOf(group, commits[group.ID].Value)
 		}
 		for _, partition := range progress[i].Partitions {
-			if all = append(all, partition.TopicPartition); partition.Committed.Offset < 0 {
+			all = append(all, partition.TopicPartition)
+			if partition.Committed.Offset < 0 {
 				unread = append(unread, partition.TopicPartition)
 			}
 		}
 	}
 
-	starts := offsets.List(ctx, a.client, unread, offsets.Query{Time: offsets.Earliest})
 	// The ends are read after the commits, so that the lag of a running group is not negative.
-	ends := offsets.List(ctx, a.client, all, offsets.Query{Time: offsets.Latest})
+	logs := a.readLogs(ctx, map[int64][]client.TopicPartition{offsets.Earliest: unread, offsets.Latest: all})
 	for _, group := range progress {
 		for i := range group.Partitions {
 			partition := &group.Partitions[i]
-			start, end := starts[partition.TopicPartition], ends[partition.TopicPartition]
-			partition.start, partition.End = start.Value.Offset, end.Value.Offset
-			if partition.Err = cmp.Or(end.Err, start.Err); partition.Err != nil {
+			start := logs[offsets.Earliest][partition.TopicPartition]
+			end := logs[offsets.Latest][partition.TopicPartition]
+			partition.start = start.Value.Offset
+			partition.End = end.Value.Offset
+			partition.Err = cmp.Or(end.Err, start.Err)
+			if partition.Err != nil {
 				partition.End = -1
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/segmentio/kafka-go"
 
@@ -15,16 +16,11 @@ import (
 	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
-// Selection names whole topics and single partitions.
-type Selection struct {
-	Topics     []string
-	Partitions []client.TopicPartition
-}
-
 // OffsetReset moves the commits of a group that has no members. The group need not exist.
 type OffsetReset struct {
 	Group string
 	// Selection, if empty, is all partitions that the group has committed, or else those of [ToOffsets].
+	// It does not narrow [ToPlan].
 	Selection
 	To OffsetTarget
 	// DryRun works the offsets out, and commits nothing.
@@ -51,7 +47,7 @@ type ResetPartition struct {
 // kafka.NonEmptyGroup.
 func (a *Admin) ResetOffsets(ctx context.Context, resets ...OffsetReset) []ResetGroup {
 	results := a.resetScopes(ctx, resets)
-	logs := a.readLogs(ctx, resets, results)
+	logs := a.readLogs(ctx, positionsNeeded(resets, results))
 	for i, reset := range resets {
 		for j := range results[i].Partitions {
 			if p := &results[i].Partitions[j]; p.Err == nil {
@@ -69,23 +65,33 @@ func (a *Admin) ResetOffsets(ctx context.Context, resets ...OffsetReset) []Reset
 func (a *Admin) resetScopes(ctx context.Context, resets []OffsetReset) []ResetGroup {
 	var ids, topics []string
 	for _, reset := range resets {
-		ids, topics = append(ids, reset.Group), append(topics, reset.Topics...)
+		ids = append(ids, reset.Group)
+		topics = append(topics, reset.Topics...)
 	}
 	refusals := map[string]error{}
 	for _, group := range a.DescribeGroups(ctx, ids...) {
 		refusals[group.ID] = refuseActive(group)
 	}
-	commits := offsets.Fetch(ctx, a.client, slices.DeleteFunc(ids, func(id string) bool { return refusals[id] != nil }), offsets.FetchQuery{})
-	layouts := a.layouts(ctx, topics)
+	inactive := slices.DeleteFunc(ids, func(id string) bool { return refusals[id] != nil })
+	commits := offsets.Fetch(ctx, a.client, inactive, offsets.FetchQuery{})
+	known := a.listPartitions(ctx, topics)
+	checkVisible := sync.OnceValue(func() error { return a.CheckTopicsVisible(ctx) })
 
 	results := make([]ResetGroup, len(resets))
 	for i, reset := range resets {
 		results[i] = ResetGroup{Group: reset.Group, Err: cmp.Or(refusals[reset.Group], commits[reset.Group].Err)}
+		if results[i].Err == nil && reset.To.kind == toPlan {
+			results[i].Err = a.checkExists(ctx, reset.Selection)
+		}
 		if results[i].Err != nil {
 			continue
 		}
 		committed := commits[reset.Group].Value
-		selected := reset.orAll(committed).expand(layouts)
+		selected := reset.scope(committed).expand(known)
+		// A coordinator leaves out the commits in topics that the client may not describe.
+		if len(selected) == 0 && checkVisible() != nil {
+			results[i].Err = fmt.Errorf("group %q shows no commits, but %w", reset.Group, checkVisible())
+		}
 		for _, tp := range slices.SortedFunc(maps.Keys(selected), client.TopicPartition.Compare) {
 			p := ResetPartition{TopicPartition: tp, From: -1, Wanted: -1, To: -1, Err: selected[tp]}
 			if at, ok := committed[tp]; ok {
@@ -102,70 +108,37 @@ func refuseActive(group Group) error {
 	case errors.Is(group.Err, kafka.GroupIdNotFound):
 		return nil
 	case group.Err == nil && group.State != GroupEmpty:
-		return &client.Error{Code: kafka.NonEmptyGroup,
-			Message: fmt.Sprintf("Assignments can only be reset if the group '%s' is inactive, but the current state is %s.", group.ID, group.State)}
+		return &client.Error{Code: kafka.NonEmptyGroup, Message: fmt.Sprintf(
+			"Assignments can only be reset if the group '%s' is inactive, but the current state is %s.",
+			group.ID, group.State)}
 	default:
 		return group.Err
 	}
 }
 
-func (r OffsetReset) orAll(committed offsets.Commits) Selection {
+func (r OffsetReset) scope(committed offsets.Commits) Selection {
 	switch {
-	case len(r.Topics)+len(r.Partitions) > 0:
-		return r.Selection
-	case r.To.kind == toOffsets:
+	case r.To.kind == toPlan, r.To.kind == toOffsets && r.empty():
 		return Selection{Partitions: slices.Collect(maps.Keys(r.To.offsets))}
-	default:
+	case r.empty():
 		return Selection{Partitions: slices.Collect(maps.Keys(committed))}
+	default:
+		return r.Selection
 	}
 }
 
-type layouts = map[string]each.Outcome[[]client.PartitionMetadata]
-
-func (a *Admin) layouts(ctx context.Context, topics []string) layouts {
-	return each.Retry(ctx, a.client, topics, func(ctx context.Context, names []string, report each.Report[string, []client.PartitionMetadata]) error {
-		metadata, err := a.client.Metadata(ctx, client.MetadataQuery{Topics: names})
-		for _, topic := range metadata.Topics {
-			report(topic.Name, topic.Partitions, topic.Err)
-		}
-		return err
-	})
-}
-
-// expand returns the selected partitions. A topic that could not be listed is its partition -1, with the reason.
-func (s Selection) expand(known layouts) map[client.TopicPartition]error {
-	selected := map[client.TopicPartition]error{}
-	for _, tp := range s.Partitions {
-		selected[tp] = nil
-	}
-	for _, name := range s.Topics {
-		if err := known[name].Err; err != nil {
-			selected[client.TopicPartition{Topic: name, Partition: -1}] = err
-		}
-		for _, p := range known[name].Value {
-			selected[client.TopicPartition{Topic: name, Partition: p.ID}] = nil
-		}
-	}
-	return selected
-}
-
-// readLogs asks once for each position that any of the resets needs.
-func (a *Admin) readLogs(ctx context.Context, resets []OffsetReset, scopes []ResetGroup) logPositions {
+func positionsNeeded(resets []OffsetReset, scopes []ResetGroup) map[int64][]client.TopicPartition {
 	wanted := map[int64][]client.TopicPartition{}
 	for i, reset := range resets {
-		for _, p := range scopes[i].Partitions {
-			for _, at := range reset.To.needs() {
+		for _, at := range reset.To.needs() {
+			for _, p := range scopes[i].Partitions {
 				if p.Err == nil {
 					wanted[at] = append(wanted[at], p.TopicPartition)
 				}
 			}
 		}
 	}
-	logs := logPositions{}
-	for _, at := range slices.Sorted(maps.Keys(wanted)) { // The ends come before the times, so that no new record is skipped.
-		logs[at] = offsets.List(ctx, a.client, wanted[at], offsets.Query{Time: at})
-	}
-	return logs
+	return wanted
 }
 
 func (a *Admin) commitReset(ctx context.Context, group *ResetGroup) {
@@ -175,16 +148,20 @@ func (a *Admin) commitReset(ctx context.Context, group *ResetGroup) {
 			targets[p.TopicPartition] = client.Offset{Offset: p.To, LeaderEpoch: -1}
 		}
 	}
-	outcomes := each.Retry(ctx, a.client, slices.Collect(maps.Keys(targets)),
-		func(ctx context.Context, all []client.TopicPartition, report each.Report[client.TopicPartition, done]) error {
-			failed, err := offsets.Commit(ctx, a.client, client.GroupMember{Group: group.Group}, targets)
-			for _, tp := range all {
-				report(tp, done{}, cmp.Or(err, failed[tp]))
-			}
-			return nil
-		})
+	commit := func(ctx context.Context, pending []client.TopicPartition, report changeReport) error {
+		commits := make(offsets.Commits, len(pending))
+		for _, tp := range pending {
+			commits[tp] = targets[tp]
+		}
+		failed, err := offsets.Commit(ctx, a.client, client.GroupMember{Group: group.Group}, commits)
+		for _, tp := range pending {
+			report(tp, done{}, cmp.Or(err, failed[tp]))
+		}
+		return nil
+	}
+	outcomes := each.Retry(ctx, a.client, slices.Collect(maps.Keys(targets)), commit)
 	for i := range group.Partitions {
 		p := &group.Partitions[i]
-		p.Err = cmp.Or(p.Err, outcomes[p.TopicPartition].Err)
+		p.Err = cmp.Or(p.Err, failureOf(outcomes[p.TopicPartition]))
 	}
 }

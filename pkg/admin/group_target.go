@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/internal/each"
 	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
@@ -25,6 +24,7 @@ const (
 	toTime
 	toOffset
 	toOffsets
+	toPlan
 	shiftBy
 )
 
@@ -50,11 +50,14 @@ func ToOffsets(each map[client.TopicPartition]int64) OffsetTarget {
 	return OffsetTarget{kind: toOffsets, offsets: each}
 }
 
+// ToPlan is [ToOffsets] as kafka-consumer-groups has it under --from-file: every one of the partitions is reset,
+// whatever the reset's Selection. If something selected does not exist, none is.
+func ToPlan(plan map[client.TopicPartition]int64) OffsetTarget {
+	return OffsetTarget{kind: toPlan, offsets: plan}
+}
+
 // ShiftBy moves each commit forward, or back if n is negative.
 func ShiftBy(n int64) OffsetTarget { return OffsetTarget{kind: shiftBy, value: n} }
-
-// logPositions has partitions' offsets by the time that ListOffsets was asked for.
-type logPositions map[int64]map[client.TopicPartition]each.Outcome[offsets.Found]
 
 func (t OffsetTarget) needs() []int64 {
 	if t.kind == toTime && t.value >= 0 {
@@ -67,30 +70,34 @@ func (t OffsetTarget) needs() []int64 {
 func (t OffsetTarget) resolve(p *ResetPartition, logs logPositions) error {
 	start, end := logs[offsets.Earliest][p.TopicPartition], logs[offsets.Latest][p.TopicPartition]
 	if t.kind == toCurrent && p.From >= 0 {
-		p.Wanted, p.To = p.From, p.From
+		p.Wanted = p.From
+		p.To = p.From
 		return nil
 	}
 	if err := cmp.Or(start.Err, end.Err); err != nil {
 		return err
 	}
 
-	var listed bool
 	switch t.kind {
 	case toCurrent:
 		p.To = end.Value.Offset
 		return nil
 	case toTime:
 		found := logs[t.value][p.TopicPartition]
-		if p.Wanted, p.To = found.Value.Offset, found.Value.Offset; p.To < 0 {
+		p.Wanted = found.Value.Offset
+		p.To = found.Value.Offset
+		if p.To < 0 {
 			p.To = end.Value.Offset
 		}
 		return found.Err
 	case toOffset:
 		p.Wanted = t.value
-	case toOffsets:
-		if p.Wanted, listed = t.offsets[p.TopicPartition]; !listed {
+	case toOffsets, toPlan:
+		wanted, listed := t.offsets[p.TopicPartition]
+		if !listed {
 			return fmt.Errorf("no offset is given for %v", p.TopicPartition)
 		}
+		p.Wanted = wanted
 	case shiftBy:
 		if p.From < 0 {
 			return fmt.Errorf("cannot shift %v, since the group has no commit there", p.TopicPartition)

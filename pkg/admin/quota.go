@@ -13,7 +13,8 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// QuotaEntity says whom a quota is for. Its keys are "user", "client-id" or both, or "ip". An empty name is the default.
+// QuotaEntity says whom a quota is for. Its keys are "user", "client-id" or both, or "ip". An empty name is the
+// default.
 type QuotaEntity map[string]string
 
 // Quota is the limits of one entity, such as producer_byte_rate.
@@ -24,8 +25,9 @@ type Quota struct {
 
 // DescribeQuotas returns the quotas of the entities that have those names, any name for each key in anyName, and no
 // other key. It needs Kafka 2.6.
-func (a *Admin) DescribeQuotas(ctx context.Context, named QuotaEntity, anyName ...string) (quotas []Quota, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
+func (a *Admin) DescribeQuotas(ctx context.Context, named QuotaEntity, anyName ...string) ([]Quota, error) {
+	var quotas []Quota
+	err := a.client.Retry(ctx, func(ctx context.Context) (err error) {
 		quotas, err = a.askQuotas(ctx, client.AnyBroker(), named, anyName)
 		return err
 	})
@@ -33,7 +35,7 @@ func (a *Admin) DescribeQuotas(ctx context.Context, named QuotaEntity, anyName .
 	return quotas, err
 }
 
-func (a *Admin) askQuotas(ctx context.Context, to client.Route, named QuotaEntity, anyName []string) (quotas []Quota, err error) {
+func (a *Admin) askQuotas(ctx context.Context, to client.Route, named QuotaEntity, anyName []string) ([]Quota, error) {
 	const matchDefault, matchAny = 1, 2
 	request := &describeclientquotas.Request{Strict: true}
 	for kind, name := range named {
@@ -44,14 +46,16 @@ func (a *Admin) askQuotas(ctx context.Context, to client.Route, named QuotaEntit
 		request.Components = append(request.Components, component)
 	}
 	for _, kind := range anyName {
-		request.Components = append(request.Components, describeclientquotas.Component{EntityType: kind, MatchType: matchAny})
+		component := describeclientquotas.Component{EntityType: kind, MatchType: matchAny}
+		request.Components = append(request.Components, component)
 	}
 	reply, err := wire.Call[*describeclientquotas.Response](ctx, a.client, to, request)
 	if err != nil {
 		return nil, err
 	}
+	var quotas []Quota
 	for _, entry := range reply.Entries {
-		quota := Quota{QuotaEntity{}, map[string]float64{}}
+		quota := Quota{Entity: QuotaEntity{}, Limits: map[string]float64{}}
 		for _, part := range entry.Entities {
 			quota.Entity[part.EntityType] = part.EntityName
 		}
@@ -76,7 +80,8 @@ func (a *Admin) AlterQuota(ctx context.Context, set Quota, remove ...string) err
 		entry.Ops = append(entry.Ops, alterclientquotas.Ops{Key: key, Remove: true})
 	}
 	err := a.client.Retry(ctx, func(ctx context.Context) error {
-		reply, err := wire.Call[*alterclientquotas.Response](ctx, a.client, client.AnyBroker(), &alterclientquotas.Request{Entries: []alterclientquotas.Entry{entry}})
+		request := &alterclientquotas.Request{Entries: []alterclientquotas.Entry{entry}}
+		reply, err := wire.Call[*alterclientquotas.Response](ctx, a.client, client.AnyBroker(), request)
 		if err != nil || len(reply.Results) != 1 {
 			return cmp.Or(err, wire.ErrMalformed)
 		}
@@ -88,7 +93,8 @@ func (a *Admin) AlterQuota(ctx context.Context, set Quota, remove ...string) err
 	a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) (lags bool) {
 		quotas, err := a.askQuotas(ctx, broker, set.Entity, nil)
 		shown := append(quotas, Quota{})[0].Limits
-		return err == nil && slices.ContainsFunc(entry.Ops, func(op alterclientquotas.Ops) bool { return shown[op.Key] != op.Value })
+		differs := func(op alterclientquotas.Ops) bool { return shown[op.Key] != op.Value }
+		return err == nil && slices.ContainsFunc(entry.Ops, differs)
 	})
 	return nil
 }

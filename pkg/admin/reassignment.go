@@ -19,8 +19,9 @@ import (
 // controller is asked only if some are not.
 func (a *Admin) markReassignments(ctx context.Context, topics []Topic) {
 	lagging := map[string]*Topic{}
+	outOfSync := func(p Partition) bool { return len(p.ISR) < len(p.Replicas) }
 	for i, topic := range topics {
-		if topic.Err == nil && slices.ContainsFunc(topic.Partitions, func(p Partition) bool { return len(p.ISR) < len(p.Replicas) }) {
+		if topic.Err == nil && slices.ContainsFunc(topic.Partitions, outOfSync) {
 			lagging[topic.Name] = &topics[i]
 		}
 	}
@@ -36,9 +37,11 @@ func (a *Admin) markReassignments(ctx context.Context, topics []Topic) {
 		}
 	}
 	for _, move := range moving {
-		if topic := lagging[move.Topic]; topic != nil && move.Partition >= 0 && int(move.Partition) < len(topic.Partitions) {
+		topic := lagging[move.Topic]
+		if topic != nil && move.Partition >= 0 && int(move.Partition) < len(topic.Partitions) {
 			partition := &topic.Partitions[move.Partition]
-			partition.Adding, partition.Removing = move.Adding, move.Removing
+			partition.Adding = move.Adding
+			partition.Removing = move.Removing
 		}
 	}
 }
@@ -60,7 +63,10 @@ func (a *Admin) ListReassignments(ctx context.Context) (moving []Reassignment, e
 		moving = nil
 		for _, topic := range reply.Topics {
 			for _, p := range topic.Partitions {
-				moving = append(moving, Reassignment{client.TopicPartition{Topic: topic.Name, Partition: p.PartitionIndex}, p.Replicas, p.AddingReplicas, p.RemovingReplicas})
+				moving = append(moving, Reassignment{
+					TopicPartition: partitionOf(topic.Name, p.PartitionIndex),
+					Replicas:       p.Replicas, Adding: p.AddingReplicas, Removing: p.RemovingReplicas,
+				})
 			}
 		}
 		return client.ErrorFor(reply.ErrorCode, reply.ErrorMessage)
@@ -72,12 +78,13 @@ func (a *Admin) ListReassignments(ctx context.Context) (moving []Reassignment, e
 // Reassign starts to move each partition to the given replicas, or cancels its move if those are nil. It waits briefly
 // until the brokers show that the moves have begun. The results are sorted.
 func (a *Admin) Reassign(ctx context.Context, targets map[client.TopicPartition][]int32) []PartitionResult {
-	const perRequest = 2000 // A controller refuses to make too many changes at once.
+	ask := func(ctx context.Context, pending []client.TopicPartition, report changeReport) error {
+		return a.askReassign(ctx, pending, targets, report)
+	}
+	sorted := slices.SortedFunc(maps.Keys(targets), client.TopicPartition.Compare)
 	outcomes := map[client.TopicPartition]error{}
-	for some := range slices.Chunk(slices.SortedFunc(maps.Keys(targets), client.TopicPartition.Compare), perRequest) {
-		maps.Copy(outcomes, errorsOf(each.Retry(ctx, a.client, some, func(ctx context.Context, pending []client.TopicPartition, report each.Report[client.TopicPartition, done]) error {
-			return a.askReassign(ctx, pending, targets, report)
-		})))
+	for some := range slices.Chunk(sorted, changesPerRequest) {
+		maps.Copy(outcomes, errorsOf(each.Retry(ctx, a.client, some, ask)))
 	}
 	results := partitionResults(outcomes)
 	a.awaitPartitions(ctx, results, func(tp client.TopicPartition, p client.PartitionMetadata) bool {
@@ -86,23 +93,32 @@ func (a *Admin) Reassign(ctx context.Context, targets map[client.TopicPartition]
 	return results
 }
 
-func (a *Admin) askReassign(ctx context.Context, partitions []client.TopicPartition, targets map[client.TopicPartition][]int32, report each.Report[client.TopicPartition, done]) error {
+func (a *Admin) askReassign(
+	ctx context.Context, partitions []client.TopicPartition, targets map[client.TopicPartition][]int32,
+	report changeReport,
+) error {
 	request := &kmsg.AlterPartitionAssignmentsRequest{TimeoutMillis: a.brokerTimeout()}
-	request.Topics = byTopic(partitions, func(name string, ids []int32) (topic kmsg.AlterPartitionAssignmentsRequestTopic) {
-		topic.Topic = name
+	request.Topics = byTopic(partitions, func(name string, ids []int32) kmsg.AlterPartitionAssignmentsRequestTopic {
+		topic := kmsg.AlterPartitionAssignmentsRequestTopic{Topic: name}
 		for _, id := range ids {
-			topic.Partitions = append(topic.Partitions, kmsg.AlterPartitionAssignmentsRequestTopicPartition{Partition: id, Replicas: targets[client.TopicPartition{Topic: name, Partition: id}]})
+			topic.Partitions = append(topic.Partitions, kmsg.AlterPartitionAssignmentsRequestTopicPartition{
+				Partition: id, Replicas: targets[partitionOf(name, id)],
+			})
 		}
 		return topic
 	})
-	reply, err := wire.CallKmsg[*kmsg.AlterPartitionAssignmentsResponse](ctx, a.client, client.Controller(), wire.Kmsg{Request: request})
+	reply, err := call[*kmsg.AlterPartitionAssignmentsResponse](ctx, a, client.Controller(), request)
 	if err != nil {
 		return err
 	}
+	if reply.ErrorCode != 0 { // It stands above whatever the partitions say.
+		return client.ErrorFor(reply.ErrorCode, wire.Text(reply.ErrorMessage))
+	}
 	for _, topic := range reply.Topics {
 		for _, p := range topic.Partitions {
-			report(client.TopicPartition{Topic: topic.Topic, Partition: p.Partition}, done{}, client.ErrorFor(p.ErrorCode, wire.Text(p.ErrorMessage)))
+			err := client.ErrorFor(p.ErrorCode, wire.Text(p.ErrorMessage))
+			report(partitionOf(topic.Topic, p.Partition), done{}, err)
 		}
 	}
-	return client.ErrorFor(reply.ErrorCode, wire.Text(reply.ErrorMessage))
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
 	"github.com/kgo-cli/kgo/pkg/internal/offsets"
@@ -33,38 +32,45 @@ type PartitionOffset struct {
 
 // ListOffsets returns, sorted, the offset of each partition's first record from a time on, in milliseconds since 1970.
 func (a *Admin) ListOffsets(ctx context.Context, time int64, partitions ...client.TopicPartition) []PartitionOffset {
-	return partitionOffsets(offsets.List(ctx, a.client, partitions, offsets.Query{Time: time}))
+	return partitionOffsets(a.readLogs(ctx, map[int64][]client.TopicPartition{time: partitions})[time])
 }
 
 // DeleteRecords deletes each partition's records before an offset, or all of them for [LatestOffset]. It returns
 // where the logs now start, sorted.
 func (a *Admin) DeleteRecords(ctx context.Context, before map[client.TopicPartition]int64) []PartitionOffset {
 	type report = each.Report[client.TopicPartition, offsets.Found]
-	return partitionOffsets(each.Leader(ctx, a.client, slices.Collect(maps.Keys(before)), func(ctx context.Context, to client.Route, led []client.TopicPartition, report report) error {
+	ask := func(ctx context.Context, to client.Route, led []client.TopicPartition, report report) error {
 		request := &kmsg.DeleteRecordsRequest{TimeoutMillis: a.brokerTimeout()}
-		request.Topics = byTopic(led, func(name string, ids []int32) (topic kmsg.DeleteRecordsRequestTopic) {
-			topic.Topic = name
+		request.Topics = byTopic(led, func(name string, ids []int32) kmsg.DeleteRecordsRequestTopic {
+			topic := kmsg.DeleteRecordsRequestTopic{Topic: name}
 			for _, id := range ids {
-				topic.Partitions = append(topic.Partitions, kmsg.DeleteRecordsRequestTopicPartition{Partition: id, Offset: before[client.TopicPartition{Topic: name, Partition: id}]})
+				topic.Partitions = append(topic.Partitions,
+					kmsg.DeleteRecordsRequestTopicPartition{Partition: id, Offset: before[partitionOf(name, id)]})
 			}
 			return topic
 		})
-		reply, err := wire.CallKmsg[*kmsg.DeleteRecordsResponse](ctx, a.client, to, wire.Kmsg{Request: request})
+		reply, err := call[*kmsg.DeleteRecordsResponse](ctx, a, to, request)
 		if err != nil {
 			return err
 		}
 		for _, topic := range reply.Topics {
 			for _, p := range topic.Partitions {
-				report(client.TopicPartition{Topic: topic.Topic, Partition: p.Partition}, offsets.Found{Offset: p.LowWatermark}, client.ErrorFor(p.ErrorCode, ""))
+				start := offsets.Found{Offset: p.LowWatermark}
+				report(partitionOf(topic.Topic, p.Partition), start, client.ErrorFor(p.ErrorCode, ""))
 			}
 		}
 		return nil
-	}))
+	}
+	partitions := slices.Collect(maps.Keys(before))
+	if err := a.learnLeaders(ctx, partitions); err != nil {
+		return partitionOffsets(failAll(partitions, err))
+	}
+	return partitionOffsets(each.Leader(ctx, a.client, partitions, ask))
 }
 
-func partitionOffsets(outcomes map[client.TopicPartition]each.Outcome[offsets.Found]) (results []PartitionOffset) {
+func partitionOffsets(outcomes foundOffsets) (results []PartitionOffset) {
 	for _, tp := range slices.SortedFunc(maps.Keys(outcomes), client.TopicPartition.Compare) {
-		result := PartitionOffset{tp, outcomes[tp].Value.Offset, outcomes[tp].Err}
+		result := PartitionOffset{TopicPartition: tp, Offset: outcomes[tp].Value.Offset, Err: outcomes[tp].Err}
 		if result.Err != nil {
 			result.Offset = -1
 		}

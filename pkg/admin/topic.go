@@ -15,12 +15,13 @@ type TopicListing struct {
 	Internal bool
 }
 
-// ListTopics returns every topic that the client may see, sorted by name.
+// ListTopics returns every topic that the client may see, sorted by name. ACLs may hide topics without an error: see
+// [Admin.CheckTopicsVisible].
 func (a *Admin) ListTopics(ctx context.Context) ([]TopicListing, error) {
 	metadata, err := a.metadata(ctx, client.MetadataQuery{AllTopics: true})
 	listings := make([]TopicListing, len(metadata.Topics))
 	for i, topic := range metadata.Topics {
-		listings[i] = TopicListing{topic.Name, topic.ID, topic.Internal}
+		listings[i] = TopicListing{Name: topic.Name, ID: topic.ID, Internal: topic.Internal}
 	}
 	return listings, err
 }
@@ -38,6 +39,8 @@ type Topic struct {
 	TopicListing
 	Partitions []Partition // by id
 	Configs    []Config    // all of them, in the broker's order
+	// ConfigsErr says why Configs is empty on a service that has no DescribeConfigs. The rest is good then.
+	ConfigsErr error
 	Err        error
 }
 
@@ -65,7 +68,7 @@ func (p Partition) ReplicationFactor() int {
 // UnderReplicated reports whether fewer replicas are in sync than the replication factor.
 func (p Partition) UnderReplicated() bool { return len(p.ISR) < p.ReplicationFactor() }
 
-// MinISR is the topic's min.insync.replicas.
+// MinISR is the topic's min.insync.replicas, or 1 if its Configs were not read.
 func (t Topic) MinISR() int {
 	for _, config := range t.Configs {
 		if config.Name == "min.insync.replicas" {

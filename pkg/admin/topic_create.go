@@ -14,7 +14,6 @@ import (
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // NewTopic is a topic to create.
@@ -28,9 +27,11 @@ type NewTopic struct {
 	Configs  map[string]string
 }
 
-// CreateTopics creates topics, and waits briefly until every broker knows of them.
+// CreateTopics creates topics, and waits briefly until every broker knows of them. Like [Admin.GrowTopics] and
+// [Admin.DeleteTopics], it waits out the quota controller_mutation_rate, up to the client's APITimeout at a time.
 func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
-	byName, refused := map[string]NewTopic{}, map[string]error{}
+	byName := map[string]NewTopic{}
+	refused := map[string]error{}
 	for _, topic := range topics {
 		refused[topic.Name] = topic.validate()
 		if _, repeated := byName[topic.Name]; repeated {
@@ -39,7 +40,7 @@ func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
 		byName[topic.Name] = topic
 	}
 
-	created := each.Retry(ctx, a.client, slices.Collect(maps.Keys(byName)), func(ctx context.Context, names []string, report each.Report[string, done]) error {
+	create := func(ctx context.Context, names []string, report topicReport) (throttleMillis int32, err error) {
 		request := &kmsg.CreateTopicsRequest{TimeoutMillis: a.brokerTimeout()}
 		for _, name := range names {
 			if err := refused[name]; err != nil {
@@ -49,18 +50,19 @@ func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
 			}
 		}
 		if len(request.Topics) == 0 {
-			return nil
+			return 0, nil
 		}
-		reply, err := wire.CallKmsg[*kmsg.CreateTopicsResponse](ctx, a.client, client.Controller(), wire.Kmsg{Request: request})
+		reply, err := call[*kmsg.CreateTopicsResponse](ctx, a, client.Controller(), request)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		for _, topic := range reply.Topics {
 			err := client.ErrorFor(topic.ErrorCode, wire.Text(topic.ErrorMessage))
 			report(topic.Topic, done{}, a.explainPlacement(ctx, byName[topic.Topic].Replicas, err))
 		}
-		return nil
-	})
+		return reply.ThrottleMillis, nil
+	}
+	created := a.mutateTopics(ctx, slices.Collect(maps.Keys(byName)), create)
 	a.awaitTopics(ctx, created, func(topic client.TopicMetadata) bool { return topic.Err == nil })
 	return resultsOf(created)
 }
@@ -77,7 +79,9 @@ func (t NewTopic) validate() error {
 }
 
 func (t NewTopic) onWire() kmsg.CreateTopicsRequestTopic {
-	topic := kmsg.CreateTopicsRequestTopic{Topic: t.Name, NumPartitions: cmp.Or(t.Partitions, -1), ReplicationFactor: cmp.Or(t.ReplicationFactor, -1)}
+	topic := kmsg.CreateTopicsRequestTopic{
+		Topic: t.Name, NumPartitions: cmp.Or(t.Partitions, -1), ReplicationFactor: cmp.Or(t.ReplicationFactor, -1),
+	}
 	for partition := range int32(len(t.Replicas)) {
 		topic.ReplicaAssignment = append(topic.ReplicaAssignment,
 			kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: partition, Replicas: t.Replicas[partition]})
@@ -105,10 +109,7 @@ func (a *Admin) explainPlacement(ctx context.Context, replicas assign.Replicas, 
 	if err != nil {
 		return refusal
 	}
-	var live []int32
-	for _, broker := range metadata.Brokers {
-		live = append(live, broker.ID)
-	}
+	live := Cluster{Brokers: metadata.Brokers}.BrokerIDs()
 	if cause := replicas.Validate(live); cause != nil && cause.Error() != refusal.Error() {
 		return fmt.Errorf("%w (%w)", refusal, cause)
 	}

@@ -21,7 +21,7 @@ const defaultPartitionsPerReply = 2000
 // TopicQuery selects the topics to describe.
 type TopicQuery struct {
 	Names []string
-	// PartitionsPerReply is the size of the pages that the broker answers in: 2000 if it is 0.
+	// PartitionsPerReply is the size of the pages that the broker answers in: 2000 unless it is positive.
 	PartitionsPerReply int32
 	// WithoutConfigs leaves the settings out, which take the most time and a permission of their own.
 	WithoutConfigs bool
@@ -29,33 +29,46 @@ type TopicQuery struct {
 
 // DescribeTopics returns the topics' partitions and settings, sorted by name.
 func (a *Admin) DescribeTopics(ctx context.Context, query TopicQuery) []Topic {
-	var configs map[Resource]each.Outcome[[]Config]
 	var resources []Resource
-	for i := 0; i < len(query.Names) && !query.WithoutConfigs; i++ {
-		resources = append(resources, Resource{TopicResource, query.Names[i]})
+	if !query.WithoutConfigs {
+		for _, name := range query.Names {
+			resources = append(resources, Resource{Type: TopicResource, Name: name})
+		}
 	}
+	var configs map[Resource]each.Outcome[[]Config]
 	var reading sync.WaitGroup
 	reading.Go(func() { configs = a.configsOf(ctx, resources, false) })
-	layouts := each.Retry(ctx, a.client, query.Names, func(ctx context.Context, names []string, report each.Report[string, Topic]) error {
-		err := a.layoutsByPage(ctx, names, cmp.Or(query.PartitionsPerReply, defaultPartitionsPerReply), report)
+	describe := func(ctx context.Context, names []string, report descriptionReport) error {
+		err := a.describeByPage(ctx, names, cmp.Or(max(query.PartitionsPerReply, 0), defaultPartitionsPerReply), report)
 		if errors.Is(err, kafka.UnsupportedVersion) {
-			return a.layoutsFromMetadata(ctx, names, report)
+			return a.describeFromMetadata(ctx, names, report)
 		}
 		return err
-	})
+	}
+	described := each.Retry(ctx, a.client, query.Names, describe)
 	reading.Wait()
 
-	topics := make([]Topic, 0, len(layouts))
-	for _, name := range slices.Sorted(maps.Keys(layouts)) {
-		topic, settings := layouts[name].Value, configs[Resource{TopicResource, name}]
-		topic.Name, topic.Configs, topic.Err = name, settings.Value, cmp.Or(layouts[name].Err, settings.Err)
+	topics := make([]Topic, 0, len(described))
+	for _, name := range slices.Sorted(maps.Keys(described)) {
+		settings := configs[Resource{Type: TopicResource, Name: name}]
+		topic := described[name].Value
+		topic.Name = name
+		topic.Configs = settings.Value
+		topic.Err = described[name].Err
+		if errors.Is(settings.Err, kafka.UnsupportedVersion) {
+			topic.ConfigsErr = settings.Err
+		} else {
+			topic.Err = cmp.Or(topic.Err, settings.Err)
+		}
 		topics = append(topics, topic)
 	}
 	a.markReassignments(ctx, topics)
 	return topics
 }
 
-func (a *Admin) layoutsByPage(ctx context.Context, names []string, pageSize int32, report each.Report[string, Topic]) error {
+type descriptionReport = each.Report[string, Topic]
+
+func (a *Admin) describeByPage(ctx context.Context, names []string, pageSize int32, report descriptionReport) error {
 	topics := make(map[string]Topic, len(names))
 	names = slices.Sorted(slices.Values(names))
 	for request := (&kmsg.DescribeTopicPartitionsRequest{ResponsePartitionLimit: pageSize}); len(names) > 0; {
@@ -65,7 +78,7 @@ func (a *Admin) layoutsByPage(ctx context.Context, names []string, pageSize int3
 		for i, name := range asked {
 			request.Topics[i].Topic = name
 		}
-		reply, err := wire.CallKmsg[*kmsg.DescribeTopicPartitionsResponse](ctx, a.client, client.AnyBroker(), wire.Kmsg{Request: request})
+		reply, err := call[*kmsg.DescribeTopicPartitionsResponse](ctx, a, client.AnyBroker(), request)
 		if err != nil {
 			return err
 		}
@@ -74,9 +87,10 @@ func (a *Admin) layoutsByPage(ctx context.Context, names []string, pageSize int3
 		}
 
 		finished := len(asked)
-		if request.Cursor = nil; reply.NextCursor != nil {
-			request.Cursor = &kmsg.DescribeTopicPartitionsRequestCursor{Topic: reply.NextCursor.Topic, Partition: reply.NextCursor.Partition}
-			finished, _ = slices.BinarySearch(names, reply.NextCursor.Topic)
+		request.Cursor = nil
+		if next := reply.NextCursor; next != nil {
+			request.Cursor = &kmsg.DescribeTopicPartitionsRequestCursor{Topic: next.Topic, Partition: next.Partition}
+			finished, _ = slices.BinarySearch(names, next.Topic)
 		}
 		names = names[finished:]
 	}
@@ -88,11 +102,13 @@ func (a *Admin) layoutsByPage(ctx context.Context, names []string, pageSize int3
 }
 
 func (t Topic) extendedBy(page kmsg.DescribeTopicPartitionsResponseTopic) Topic {
-	t.TopicListing = TopicListing{wire.Text(page.Topic), page.TopicID, page.IsInternal}
+	t.TopicListing = TopicListing{Name: wire.Text(page.Topic), ID: page.TopicID, Internal: page.IsInternal}
 	t.Err = cmp.Or(t.Err, topicError(t.Name, page.ErrorCode, ""))
 	for _, p := range page.Partitions {
 		t.Partitions = append(t.Partitions, Partition{
-			PartitionMetadata: client.PartitionMetadata{ID: p.Partition, Leader: p.LeaderID, LeaderEpoch: p.LeaderEpoch, Replicas: p.Replicas, ISR: p.ISR},
+			PartitionMetadata: client.PartitionMetadata{
+				ID: p.Partition, Leader: p.LeaderID, LeaderEpoch: p.LeaderEpoch, Replicas: p.Replicas, ISR: p.ISR,
+			},
 			Eligible:          append([]int32{}, p.EligibleLeaderReplicas...),
 			LastKnownEligible: append([]int32{}, p.LastKnownELR...),
 		})
@@ -100,10 +116,10 @@ func (t Topic) extendedBy(page kmsg.DescribeTopicPartitionsResponseTopic) Topic 
 	return t
 }
 
-func (a *Admin) layoutsFromMetadata(ctx context.Context, names []string, report each.Report[string, Topic]) error {
+func (a *Admin) describeFromMetadata(ctx context.Context, names []string, report descriptionReport) error {
 	metadata, err := a.client.Metadata(ctx, client.MetadataQuery{Topics: names})
 	for _, found := range metadata.Topics {
-		topic := Topic{TopicListing: TopicListing{found.Name, found.ID, found.Internal}}
+		topic := Topic{TopicListing: TopicListing{Name: found.Name, ID: found.ID, Internal: found.Internal}}
 		for _, partition := range found.Partitions {
 			topic.Partitions = append(topic.Partitions, Partition{PartitionMetadata: partition})
 		}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/segmentio/kafka-go/protocol/createpartitions"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // Growth is the size that a topic is to have.
@@ -22,25 +21,30 @@ type Growth struct {
 
 // GrowTopics adds partitions to topics, and waits briefly until every broker knows of them.
 func (a *Admin) GrowTopics(ctx context.Context, growth Growth, topics ...string) Results {
-	grown := each.Retry(ctx, a.client, topics, func(ctx context.Context, names []string, report each.Report[string, done]) error {
+	grown := a.mutateTopics(ctx, topics, func(ctx context.Context, names []string, report topicReport) (int32, error) {
 		request, err := a.growthRequest(ctx, growth, names, report)
 		if err != nil || len(request.Topics) == 0 {
-			return err
+			return 0, err
 		}
-		reply, err := wire.Call[*createpartitions.Response](ctx, a.client, client.Controller(), request)
+		reply, err := call[*kmsg.CreatePartitionsResponse](ctx, a, client.Controller(), request)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		for _, result := range reply.Results {
-			report(result.Name, done{}, a.explainPlacement(ctx, growth.Replicas, client.ErrorFor(result.ErrorCode, result.ErrorMessage)))
+		for _, topic := range reply.Topics {
+			err := client.ErrorFor(topic.ErrorCode, wire.Text(topic.ErrorMessage))
+			report(topic.Topic, done{}, a.explainPlacement(ctx, growth.Replicas, err))
 		}
-		return nil
+		return reply.ThrottleMillis, nil
 	})
-	a.awaitTopics(ctx, grown, func(topic client.TopicMetadata) bool { return len(topic.Partitions) >= int(growth.Partitions) })
+	a.awaitTopics(ctx, grown, func(topic client.TopicMetadata) bool {
+		return len(topic.Partitions) >= int(growth.Partitions)
+	})
 	return resultsOf(grown)
 }
 
-func (a *Admin) growthRequest(ctx context.Context, growth Growth, names []string, report each.Report[string, done]) (*createpartitions.Request, error) {
+func (a *Admin) growthRequest(
+	ctx context.Context, growth Growth, names []string, report topicReport,
+) (*kmsg.CreatePartitionsRequest, error) {
 	if err := growth.validate(); err != nil {
 		return nil, invalidAssignment(err)
 	}
@@ -48,16 +52,17 @@ func (a *Admin) growthRequest(ctx context.Context, growth Growth, names []string
 	if err != nil {
 		return nil, err
 	}
-	request := &createpartitions.Request{TimeoutMs: a.brokerTimeout()}
+	request := &kmsg.CreatePartitionsRequest{TimeoutMillis: a.brokerTimeout()}
 	for _, name := range names {
 		now := metadata.Topic(name)
 		if now.Err != nil {
 			report(name, done{}, now.Err)
 			continue
 		}
-		topic := createpartitions.RequestTopic{Name: name, Count: growth.Partitions}
+		topic := kmsg.CreatePartitionsRequestTopic{Topic: name, Count: growth.Partitions}
 		for partition := len(now.Partitions); partition < len(growth.Replicas); partition++ {
-			topic.Assignments = append(topic.Assignments, createpartitions.RequestAssignment{BrokerIDs: growth.Replicas[int32(partition)]})
+			topic.Assignment = append(topic.Assignment,
+				kmsg.CreatePartitionsRequestTopicAssignment{Replicas: growth.Replicas[int32(partition)]})
 		}
 		request.Topics = append(request.Topics, topic)
 	}
@@ -69,7 +74,8 @@ func (g Growth) validate() error {
 	case g.Replicas == nil:
 		return nil
 	case len(g.Replicas) != int(g.Partitions):
-		return fmt.Errorf("the assignment lists %d partitions, but must list all %d, the existing ones too", len(g.Replicas), g.Partitions)
+		return fmt.Errorf("the assignment lists %d partitions, but must list all %d, the existing ones too",
+			len(g.Replicas), g.Partitions)
 	default:
 		return g.Replicas.Validate(nil)
 	}
