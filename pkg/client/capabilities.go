@@ -53,6 +53,7 @@ func (c *Conn) negotiate(ctx context.Context) error {
 		}
 		if err = ErrorFor(reply.ErrorCode, ""); err == nil {
 			c.capabilities = capabilitiesOf(reply)
+			c.served.Store(1) // The handshake counts once, however many versions were tried.
 			return nil
 		}
 	}
@@ -70,7 +71,8 @@ func capabilitiesOf(reply *kmsg.ApiVersionsResponse) Capabilities {
 		features: make(map[string]int16, len(reply.FinalizedFeatures)),
 	}
 	for _, api := range reply.ApiKeys {
-		capabilities.versions[protocol.ApiKey(api.ApiKey)] = versionRange{oldest: api.MinVersion, newest: api.MaxVersion}
+		versions := versionRange{oldest: api.MinVersion, newest: api.MaxVersion}
+		capabilities.versions[protocol.ApiKey(api.ApiKey)] = versions
 	}
 	for _, feature := range reply.FinalizedFeatures {
 		capabilities.features[feature.Name] = feature.MaxVersionLevel

@@ -9,11 +9,15 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // Client is a handle on one cluster. It is safe for concurrent use, and connects only when first needed.
@@ -24,8 +28,14 @@ type Client struct {
 	mu      sync.Mutex
 	closed  bool
 	shared  map[string]*sharedConn // by address
-	brokers map[int32]Broker       // as of the last metadata
+	live    []Broker               // as of the last metadata
+	brokers map[int32]Broker       // from metadata and leader hints; one leaves when it cannot be reached
 	routes  map[Route]Broker       // the controller, leaders and coordinators found so far
+	topics  map[string]*knownTopic
+
+	preferred    string    // the address that requests for any broker go to
+	turn         int       // where in the known addresses the next preferred one is
+	failingSince time.Time // when requests for metadata began to fail; zero while they work
 }
 
 var _ kafka.RoundTripper = (*Client)(nil)
@@ -35,7 +45,7 @@ func New(config Config) (*Client, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	bootstrap, err := parseAddresses(config.BootstrapServers)
+	bootstrap, err := parseAddresses(slices.Concat(config.BootstrapServers, config.BootstrapControllers))
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +53,9 @@ func New(config Config) (*Client, error) {
 		config:    config,
 		bootstrap: bootstrap,
 		shared:    map[string]*sharedConn{},
+		brokers:   map[int32]Broker{},
 		routes:    map[Route]Broker{},
+		topics:    map[string]*knownTopic{},
 	}, nil
 }
 
@@ -53,16 +65,45 @@ func (c *Client) Config() Config { return c.config }
 // RoundTrip sends a request once, and returns the reply with any error codes still inside it.
 // Wrap it in [Client.Retry] if the request is safe to repeat.
 //
-// The request goes where to says, if that is a [Route]. Otherwise its kind decides: the controller or a
-// coordinator for the requests that need one, and any broker for the rest.
+// The request goes where to says, if that is a [Route]. Otherwise its content decides: the controller, a leader or a
+// coordinator for the requests that need one, and any broker for the rest. A request of kafka-go's that concerns
+// several brokers, such as ListGroups or ListOffsets, is split among them.
 func (c *Client) RoundTrip(ctx context.Context, to net.Addr, request protocol.Message) (protocol.Message, error) {
-	route, _ := to.(Route)
-	if route == AnyBroker() {
-		route = routeByKind(request)
+	if route, _ := to.(Route); route != AnyBroker() {
+		return c.send(ctx, route, request)
+	}
+	parts, err := c.split(ctx, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(parts.requests) > 0:
+		return c.sendParts(ctx, parts)
+	default:
+		return c.sendRouted(ctx, routeOf(request), request)
+	}
+}
+
+// sendRouted is send for a route that the client chose. Such a caller may never use Retry, so a route that proves
+// wrong is forgotten here.
+func (c *Client) sendRouted(ctx context.Context, route Route, request protocol.Message) (protocol.Message, error) {
+	reply, err := c.send(ctx, route, request)
+	if route != AnyBroker() && (Retriable(err) || err == nil && wire.Misrouted(reply)) {
+		c.forgetRoutes()
+	}
+	return reply, err
+}
+
+func (c *Client) send(ctx context.Context, route Route, request protocol.Message) (protocol.Message, error) {
+	if c.config.usesControllers() {
+		var err error
+		route, err = routeAmongControllers(route, request)
+		if err != nil {
+			return nil, err
+		}
 	}
 	conn, err := c.sharedConnTo(ctx, route)
 	if err != nil {
-		return nil, err
+		return nil, unsent(ctx, err)
 	}
 	reply, err := conn.RoundTrip(ctx, request)
 	return reply, explainHangUp(ctx, conn, err)
@@ -77,14 +118,15 @@ func (c *Client) Connect(ctx context.Context, to Route) (*Conn, error) {
 	}
 	conn, err := dial(ctx, &c.config, broker.Address())
 	if err != nil {
+		c.forgetBroker(ctx, broker)
 		return nil, c.unreachable(broker.ID, err)
 	}
 	return conn, nil
 }
 
 func (c *Client) unreachable(broker int32, err error) error {
-	return fmt.Errorf("the cluster at %s says that broker %d is at an address that does not work from here; check its advertised.listeners: %w",
-		strings.Join(c.bootstrap, ","), broker, err)
+	return fmt.Errorf("the cluster at %s says that broker %d is at an address that does not work from here; "+
+		"check its advertised.listeners: %w", strings.Join(c.bootstrap, ","), broker, err)
 }
 
 // Close ends the client's connections. Requests that are waiting on them fail with [ErrClosed].

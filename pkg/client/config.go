@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go/sasl"
+
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 )
 
 // Config says how to reach a cluster. Start from [DefaultConfig] or [ConfigFromProperties].
@@ -21,7 +23,17 @@ type Config struct {
 	// BootstrapServers (bootstrap.servers) are host:port addresses. A prefix such as PLAINTEXT:// is ignored,
 	// and a missing host is localhost.
 	BootstrapServers []string
-	ClientID         string // client.id
+	// BootstrapControllers (bootstrap.controllers), set in place of BootstrapServers, are the addresses of KRaft
+	// controllers (Kafka 3.7 and later). Requests then go to the active controller, or to the one that [BrokerID]
+	// names. Those that only brokers serve fail with [ErrUnsupported].
+	BootstrapControllers []string
+	ClientID             string // client.id
+
+	// NoRebootstrap (metadata.recovery.strategy=none) never goes back to the bootstrap servers once brokers are known.
+	NoRebootstrap bool
+	// RebootstrapTrigger (metadata.recovery.rebootstrap.trigger.ms) is how long requests for metadata may fail before
+	// the client forgets all brokers. At 0 it does so only when a broker asks for it.
+	RebootstrapTrigger time.Duration
 
 	DialTimeout    time.Duration // socket.connection.setup.timeout.ms
 	RequestTimeout time.Duration // request.timeout.ms: one request's wait for its reply
@@ -66,6 +78,7 @@ func DefaultConfig(bootstrapServers ...string) Config {
 		APITimeout:          time.Minute,
 		MaxIdle:             9 * time.Minute,
 		MetadataMaxAge:      5 * time.Minute,
+		RebootstrapTrigger:  5 * time.Minute,
 		Retries:             math.MaxInt32,
 		RetryBackoff:        100 * time.Millisecond,
 		RetryBackoffMax:     time.Second,
@@ -84,8 +97,10 @@ func (c *Config) validate() error {
 		return errors.New("default.api.timeout.ms must be above 0")
 	case len(c.ClientID) > math.MaxInt16:
 		return fmt.Errorf("client.id must be at most %d bytes long", math.MaxInt16)
+	case len(c.BootstrapServers) > 0 && c.usesControllers():
+		return errors.New("give bootstrap.servers or bootstrap.controllers, not both")
 	}
-	return nil
+	return wire.CheckString("client.id", c.ClientID)
 }
 
 func parseAddresses(servers []string) ([]string, error) {

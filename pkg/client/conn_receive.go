@@ -58,7 +58,8 @@ func (c *Conn) receiveOne(in *bufio.Reader) error {
 	case !expected || call.id != id:
 		return fmt.Errorf("%w: it answers no request that is waiting", wire.ErrMalformed)
 	case size < 4 || size > maxReplyBytes:
-		return fmt.Errorf("%w: it claims %d bytes, and the limit is %d MiB", wire.ErrMalformed, size, maxReplyBytes>>20)
+		return fmt.Errorf("%w: it claims %d bytes, and the limit is %d MiB",
+			wire.ErrMalformed, size, maxReplyBytes>>20)
 	}
 
 	_, _ = in.Discard(sizeAndID) // cannot fail after Peek
@@ -71,6 +72,10 @@ func (c *Conn) receiveOne(in *bufio.Reader) error {
 		return fmt.Errorf("%s: %w", wire.Name(call.request.ApiKey()), err)
 	}
 	c.served.Add(1)
+	if throttle := wire.ThrottleTime(reply); throttle > 0 {
+		c.mute(throttle)
+		c.config.notifyThrottle(ThrottleEvent{Address: c.address, API: wire.Name(reply.ApiKey()), Duration: throttle})
+	}
 	c.finish(c.dequeue(), reply, nil)
 	return nil
 }

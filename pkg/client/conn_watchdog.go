@@ -51,12 +51,27 @@ func (c *Conn) nextDeadline() (due time.Time, cause error) {
 	case c.err != nil:
 		return time.Time{}, nil
 	case len(c.pending) > 0:
-		return c.pending[0].deadline, silent
-	case !c.writeBy.IsZero():
-		return c.writeBy, silent
+		return c.unmuted(c.pending[0].sent).Add(c.pending[0].timeout), silent
+	case c.writing:
+		return c.unmuted(c.lastUse).Add(c.config.RequestTimeout), silent
 	case c.config.MaxIdle > 0:
 		return c.lastUse.Add(c.config.MaxIdle), errIdle
 	default:
 		return time.Time{}, nil
 	}
+}
+
+// mute notes that the broker reads nothing from the connection for a while, to hold the client to a quota (KIP-219).
+func (c *Conn) mute(throttle time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mutedUntil = time.Now().Add(throttle)
+}
+
+// unmuted is the soonest that the broker can have read a request sent at that time. The caller holds c.mu.
+func (c *Conn) unmuted(sent time.Time) time.Time {
+	if sent.Before(c.mutedUntil) {
+		return c.mutedUntil
+	}
+	return sent
 }

@@ -22,12 +22,28 @@ func (c *Client) GroupCoordinators(ctx context.Context, groups []string) map[str
 }
 
 func (c *Client) findCoordinators(ctx context.Context, role role, names []string) map[string]Coordinator {
-	answers, err := c.askForCoordinators(ctx, role, names)
+	what := "the group id"
+	if role == transactionCoordinator {
+		what = "the transactional id"
+	}
+	found := make(map[string]Coordinator, len(names))
+	var valid []string
+	for _, name := range names {
+		if err := wire.CheckString(what, name); err != nil {
+			found[name] = Coordinator{Err: err}
+		} else {
+			valid = append(valid, name)
+		}
+	}
+	if len(valid) == 0 {
+		return found
+	}
+
+	answers, err := c.askForCoordinators(ctx, role, valid)
 	if err == nil {
 		err = &Error{Code: kafka.GroupCoordinatorNotAvailable} // for a name that the reply leaves out
 	}
-	found := make(map[string]Coordinator, len(names))
-	for _, name := range names {
+	for _, name := range valid {
 		found[name] = Coordinator{Err: err}
 	}
 
@@ -44,13 +60,16 @@ func (c *Client) findCoordinators(ctx context.Context, role role, names []string
 	return found
 }
 
-func (c *Client) askForCoordinators(ctx context.Context, role role, names []string) ([]kmsg.FindCoordinatorResponseCoordinator, error) {
+func (c *Client) askForCoordinators(
+	ctx context.Context, role role, names []string,
+) ([]kmsg.FindCoordinatorResponseCoordinator, error) {
 	const firstBatchedVersion = 4
 	request := &kmsg.FindCoordinatorRequest{CoordinatorKeys: names}
 	if role == transactionCoordinator {
 		request.CoordinatorType = int8(kafka.CoordinatorKeyTypeTransaction)
 	}
-	reply, err := wire.CallKmsg[*kmsg.FindCoordinatorResponse](ctx, c, AnyBroker(), wire.Kmsg{Request: request, MinVersion: firstBatchedVersion})
+	batched := wire.Kmsg{Request: request, MinVersion: firstBatchedVersion}
+	reply, err := wire.CallKmsg[*kmsg.FindCoordinatorResponse](ctx, c, AnyBroker(), batched)
 	if err == nil {
 		return reply.Coordinators, nil
 	}

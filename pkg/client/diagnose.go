@@ -6,8 +6,6 @@ import (
 	"net"
 	"strings"
 	"sync"
-
-	"github.com/segmentio/kafka-go/protocol"
 )
 
 // Check is one step of connecting to one address.
@@ -29,46 +27,47 @@ func (c *Client) Diagnose(ctx context.Context) []Check {
 	for _, address := range c.bootstrap {
 		targets = append(targets, Check{Address: address, Broker: -1})
 	}
-	checks, brokers := c.walkAll(ctx, targets)
+	checks, brokers := c.checkAll(ctx, targets)
 	targets = nil
 	for _, broker := range brokers {
 		targets = append(targets, Check{Address: broker.Address(), Broker: broker.ID})
 	}
-	advertised, _ := c.walkAll(ctx, targets)
+	advertised, _ := c.checkAll(ctx, targets)
 	return append(checks, advertised...)
 }
 
-func (c *Client) walkAll(ctx context.Context, targets []Check) (checks []Check, brokers []Broker) {
-	walks, found := make([][]Check, len(targets)), make([][]Broker, len(targets))
-	var walking sync.WaitGroup
+func (c *Client) checkAll(ctx context.Context, targets []Check) (checks []Check, brokers []Broker) {
+	steps, found := make([][]Check, len(targets)), make([][]Broker, len(targets))
+	var checking sync.WaitGroup
 	for i, target := range targets {
-		walking.Go(func() { walks[i], found[i] = c.walk(ctx, target) })
+		checking.Go(func() { steps[i], found[i] = c.check(ctx, target) })
 	}
-	walking.Wait()
+	checking.Wait()
 	for i := range targets {
-		if checks = append(checks, walks[i]...); brokers == nil {
+		checks = append(checks, steps[i]...)
+		if brokers == nil {
 			brokers = found[i]
 		}
 	}
 	return checks, brokers
 }
 
-func (c *Client) walk(ctx context.Context, target Check) (checks []Check, brokers []Broker) {
+func (c *Client) check(ctx context.Context, target Check) (checks []Check, brokers []Broker) {
 	d := &dialer{config: &c.config, address: target.Address, step: "name"}
 	d.onPass = func(step, detail string) {
-		checks = append(checks, Check{target.Address, target.Broker, step, detail, nil})
+		checks = append(checks, Check{Address: target.Address, Broker: target.Broker, Step: step, Detail: detail})
 	}
-	brokers, err := d.walk(ctx)
+	brokers, err := d.check(ctx)
 	if err == nil {
 		return checks, brokers
 	}
 	if target.Broker >= 0 {
 		err = c.unreachable(target.Broker, err)
 	}
-	return append(checks, Check{target.Address, target.Broker, d.step, "", err}), nil
+	return append(checks, Check{Address: target.Address, Broker: target.Broker, Step: d.step, Err: err}), nil
 }
 
-func (d *dialer) walk(ctx context.Context) ([]Broker, error) {
+func (d *dialer) check(ctx context.Context) ([]Broker, error) {
 	if host, _, _ := net.SplitHostPort(d.address); d.config.Dial == nil {
 		bounded, cancel := context.WithTimeout(ctx, d.config.DialTimeout)
 		defer cancel()
@@ -85,7 +84,7 @@ func (d *dialer) walk(ctx context.Context) ([]Broker, error) {
 	defer conn.Close()
 
 	d.step = "metadata"
-	metadata, _, err := askMetadata(ctx, onlyTo{conn}, MetadataQuery{})
+	metadata, err := conn.askView(ctx, MetadataQuery{})
 	if err != nil {
 		explained := explainHangUp(ctx, conn, err)
 		if !Retriable(explained) && Retriable(err) {
@@ -95,11 +94,4 @@ func (d *dialer) walk(ctx context.Context) ([]Broker, error) {
 	}
 	d.passed("metadata", fmt.Sprintf("cluster %s with %d brokers", metadata.ClusterID, len(metadata.Brokers)))
 	return metadata.Brokers, nil
-}
-
-// onlyTo is a kafka.RoundTripper over one connection.
-type onlyTo struct{ conn *Conn }
-
-func (o onlyTo) RoundTrip(ctx context.Context, _ net.Addr, request protocol.Message) (protocol.Message, error) {
-	return o.conn.RoundTrip(ctx, request)
 }

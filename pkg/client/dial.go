@@ -38,16 +38,23 @@ func (d *dialer) dial(ctx context.Context) (*Conn, error) {
 	setup, cancel := context.WithTimeout(ctx, d.config.DialTimeout)
 	defer cancel()
 	conn, err := d.open(setup)
+	if err != nil && ctx.Err() == nil && setup.Err() != nil {
+		silent := fmt.Errorf("no answer within %v of connecting, at the %s step", d.config.DialTimeout, d.step)
+		return nil, &connectionError{address: d.address, cause: silent}
+	}
+	// SASL has time limits of its own, since getting credentials may take longer than a connection may.
+	if err == nil && d.config.SASL != nil {
+		err = d.authenticate(ctx, conn)
+	}
 	switch {
 	case err == nil:
 		return conn, nil
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("connecting to %s: %w", d.address, ctx.Err())
-	case setup.Err() != nil:
-		return nil, &connectionError{d.address, fmt.Errorf("no answer within %v of connecting, at the %s step", d.config.DialTimeout, d.step)}
 	case errors.Is(err, errTLSAlert):
 		d.step = "tls"
-		return nil, fmt.Errorf("%s expects TLS, but the connection is plaintext; set security.protocol to SSL or SASL_SSL", d.address)
+		return nil, fmt.Errorf(
+			"%s expects TLS, but the connection is plaintext; set security.protocol to SSL or SASL_SSL", d.address)
 	case errors.Is(err, wire.ErrMalformed):
 		return nil, d.notKafka()
 	case refusedByPeer(err): // In TLS 1.3 the verdict on a client's certificate comes after the handshake.
@@ -67,7 +74,8 @@ func (d *dialer) open(ctx context.Context) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.passed("tcp", "connected"); d.config.TLS != nil {
+	d.passed("tcp", "connected")
+	if d.config.TLS != nil {
 		d.step = "tls"
 		if socket, err = d.secure(ctx, socket); err != nil {
 			return nil, err
@@ -76,20 +84,22 @@ func (d *dialer) open(ctx context.Context) (*Conn, error) {
 
 	d.step = "kafka"
 	conn := newConn(socket, d.address, d.config)
-	if err = conn.negotiate(ctx); err == nil {
-		d.passed("kafka", fmt.Sprintf("serves %d kinds of request", len(conn.capabilities.versions)))
-	}
-	if err == nil && d.config.SASL != nil {
-		d.step = "sasl"
-		if err = conn.authenticate(ctx); err == nil {
-			d.passed("sasl", d.config.SASL.Name())
-		}
-	}
-	if err != nil {
+	if err := conn.negotiate(ctx); err != nil {
 		conn.Close()
 		return nil, err
 	}
+	d.passed("kafka", fmt.Sprintf("serves %d kinds of request", len(conn.capabilities.versions)))
 	return conn, nil
+}
+
+func (d *dialer) authenticate(ctx context.Context, conn *Conn) error {
+	d.step = "sasl"
+	if err := conn.authenticate(ctx); err != nil {
+		conn.Close()
+		return err
+	}
+	d.passed("sasl", d.config.SASL.Name())
+	return nil
 }
 
 func openSocket(ctx context.Context, config *Config, address string) (net.Conn, error) {
@@ -102,7 +112,7 @@ func openSocket(ctx context.Context, config *Config, address string) (net.Conn, 
 		if failed, ok := errors.AsType[*net.OpError](err); ok {
 			err = failed.Err // without the address, which connectionError adds
 		}
-		return nil, &connectionError{address, err}
+		return nil, &connectionError{address: address, cause: err}
 	}
 	if tcp, ok := socket.(*net.TCPConn); ok {
 		// The sizes are hints, which the system may cap or refuse.

@@ -1,12 +1,14 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/protocol/errcode"
+	"github.com/kgo-cli/kgo/internal/request/failure"
 )
 
 // ErrClosed is the error of a request on a [Client] or [Conn] that its owner has closed.
@@ -59,6 +61,15 @@ type connectionError struct {
 
 func (e *connectionError) Error() string { return fmt.Sprintf("broker at %s: %v", e.address, e.cause) }
 func (e *connectionError) Unwrap() error { return e.cause }
+
+// unsent marks a failure that came before a request was written. It leaves ErrClosed, a context's own error and
+// an Error as they are, since callers may compare or assert those.
+func unsent(ctx context.Context, err error) error {
+	if _, coded := errors.AsType[kafka.Error](err); coded || errors.Is(err, ErrClosed) || errors.Is(ctx.Err(), err) {
+		return err
+	}
+	return failure.Unsent(err)
+}
 
 // unsupportedError is both an [Error] and [ErrUnsupported].
 type unsupportedError struct{ cause *Error }

@@ -77,8 +77,8 @@ func (c *Config) NotifyRetry(e RetryEvent) {
 		c.Hooks.OnRetry(e)
 	}
 	if c.Logger != nil {
-		c.debug("retry", e.Err,
-			slog.String("operation", e.Operation), slog.Int("failures", e.Failures), slog.Duration("backoff", e.Backoff))
+		c.debug("retry", e.Err, slog.String("operation", e.Operation),
+			slog.Int("failures", e.Failures), slog.Duration("backoff", e.Backoff))
 	}
 }
 

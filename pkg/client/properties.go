@@ -31,6 +31,10 @@ func ReadProperties(file io.Reader) (Properties, error) {
 func ConfigFromProperties(p Properties) (Config, error) {
 	r := props.NewReader(p)
 	config := DefaultConfig(r.List("bootstrap.servers")...)
+	config.BootstrapControllers = r.List("bootstrap.controllers")
+	r.Only("metadata.recovery.strategy", "must be rebootstrap or none", "rebootstrap", "none")
+	config.NoRebootstrap = strings.EqualFold(r.Get("metadata.recovery.strategy"), "none")
+	r.Millis("metadata.recovery.rebootstrap.trigger.ms", &config.RebootstrapTrigger)
 	r.String("client.id", &config.ClientID)
 	r.Millis("socket.connection.setup.timeout.ms", &config.DialTimeout)
 	r.Millis("request.timeout.ms", &config.RequestTimeout)
@@ -52,7 +56,6 @@ func ConfigFromProperties(p Properties) (Config, error) {
 
 	readSecurity(r, p, &config)
 	r.Only(providersKey, "a Go program must call Properties.Resolve first")
-	r.Only("bootstrap.controllers", "kgo talks to brokers; use bootstrap.servers")
 	return config, r.Err()
 }
 

@@ -9,10 +9,12 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/internal/request/failure"
 )
 
 // Retry calls attempt until it succeeds or fails in a way that is not [Retriable], within the configured
-// retries and API timeout. After a failure it backs off, and looks leaders and coordinators up afresh.
+// retries and API timeout. After a failure it backs off, looks leaders and coordinators up afresh, and turns to
+// another broker for the requests that any can serve.
 //
 // When time runs out, the error is a kafka.RequestTimedOut that also wraps the last failure.
 func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error) error {
@@ -33,7 +35,8 @@ func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error)
 			return err
 		}
 		c.forgetRoutes()
-		if last = err; failures > c.config.Retries {
+		last = err
+		if failures > c.config.Retries {
 			return err
 		}
 		delay := backoff.Delay(c.config.RetryBackoff, c.config.RetryBackoffMax, failures)
@@ -46,5 +49,6 @@ func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error)
 		return ctx.Err()
 	}
 	waited := time.Since(began).Round(100 * time.Millisecond)
-	return fmt.Errorf("%w: %w", &Error{kafka.RequestTimedOut, fmt.Sprintf("Timed out after %v", waited)}, last)
+	timeout := &Error{Code: kafka.RequestTimedOut, Message: fmt.Sprintf("Timed out after %v", waited)}
+	return &failure.TimedOut{Timeout: timeout, Last: last}
 }

@@ -28,7 +28,10 @@ func content(message protocol.Message) any {
 
 // field returns a message's top-level field of that name, or the zero Value.
 func field(message protocol.Message, name string) reflect.Value {
-	fields := reflect.Indirect(reflect.ValueOf(content(message)))
+	return fieldOf(reflect.Indirect(reflect.ValueOf(content(message))), name)
+}
+
+func fieldOf(fields reflect.Value, name string) reflect.Value {
 	if fields.Kind() != reflect.Struct {
 		return reflect.Value{}
 	}
@@ -112,7 +115,7 @@ func ThrottleTime(reply protocol.Message) time.Duration {
 		millis, _ := r.Throttle()
 		return time.Duration(millis) * time.Millisecond
 	}
-	for _, name := range []string{"ThrottleTimeMs", "ThrottleTimeMS"} { // kafka-go spells it both ways.
+	for _, name := range []string{"ThrottleTimeMs", "ThrottleTimeMS", "ThrottleTime"} { // kafka-go has all three.
 		if millis := field(reply, name); millis.CanInt() {
 			return time.Duration(millis.Int()) * time.Millisecond
 		}

@@ -37,6 +37,9 @@ func (f *Frames) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// Len is the number of bytes written.
+func (f *Frames) Len() int { return len(f.fields) + f.borrowedBytes }
+
 // Vector returns everything written, in order. It is valid until f next changes.
 func (f *Frames) Vector() net.Buffers {
 	f.vector = f.vector[:0]

@@ -93,3 +93,6 @@ func readFrame(conn net.Conn) ([]byte, error) {
 	_, err := io.ReadFull(conn, whole[4:])
 	return whole, err
 }
+
+// Address is the one among [Proxy.Addresses] that the request came to.
+func (e *Exchange) Address() string { return e.downstream.LocalAddr().String() }
