@@ -4,11 +4,11 @@ package each
 import (
 	"context"
 	"errors"
-	"net"
 	"sync"
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/internal/request/failure"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -18,7 +18,7 @@ var errLeftOut = errors.New("the broker's reply left it out")
 type Outcome[V any] struct {
 	Value V
 	Err   error
-	// Unanswered is true if an earlier attempt may have taken effect.
+	// Unanswered is true if an attempt got no answer, and may have taken effect.
 	Unanswered bool
 }
 
@@ -42,7 +42,8 @@ func Retry[K comparable, V any](ctx context.Context, c *client.Client, keys []K,
 	var pending []K
 	for _, key := range keys {
 		if _, repeated := outcomes[key]; !repeated {
-			outcomes[key], pending = Outcome[V]{}, append(pending, key)
+			outcomes[key] = Outcome[V]{}
+			pending = append(pending, key)
 		}
 	}
 	if len(pending) == 0 {
@@ -54,22 +55,42 @@ func Retry[K comparable, V any](ctx context.Context, c *client.Client, keys []K,
 		asked := pending
 		pending = nil
 		for _, key := range asked {
-			outcome := reported[key]
-			outcome.Unanswered = outcomes[key].Unanswered || unanswered(outcomes[key].Err)
-			if outcomes[key] = outcome; transient(outcome.Err) || ctx.Err() != nil && errors.Is(outcome.Err, ctx.Err()) {
-				pending, again = append(pending, key), outcome.Err
+			earlier, outcome := outcomes[key], reported[key]
+			cutOff := ctx.Err() != nil && errors.Is(outcome.Err, ctx.Err())
+			unfinished := cutOff || transient(outcome.Err)
+			outcome.Unanswered = earlier.Unanswered || unfinished && unanswered(outcome.Err)
+			if unfinished {
+				pending = append(pending, key)
+				again = outcome.Err
 			}
+			if cutOff && earlier.Err != nil { // The earlier failure says more than that time ran out.
+				outcome.Err = earlier.Err
+			}
+			outcomes[key] = outcome
 		}
 		return again
 	})
 	for _, key := range pending {
-		outcomes[key] = Outcome[V]{Err: err}
+		outcomes[key] = Outcome[V]{Err: ownError(outcomes[key].Err, err), Unanswered: outcomes[key].Unanswered}
 	}
 	return outcomes
 }
 
+// ownError is the error of an item whose last failure was last, when the retries of all items ended with ended.
+func ownError(last, ended error) error {
+	if timedOut, ok := errors.AsType[*failure.TimedOut](ended); ok {
+		return &failure.TimedOut{Timeout: timedOut.Timeout, Last: last}
+	}
+	if errors.Is(ended, context.Canceled) {
+		return ended
+	}
+	return last
+}
+
 // Once is [Retry] with a single attempt.
-func Once[K comparable, V any](ctx context.Context, keys []K, attempt func(context.Context, []K, Report[K, V]) error) map[K]Outcome[V] {
+func Once[K comparable, V any](ctx context.Context, keys []K,
+	attempt func(context.Context, []K, Report[K, V]) error,
+) map[K]Outcome[V] {
 	var mu sync.Mutex
 	reported := make(map[K]Outcome[V], len(keys))
 	err := attempt(ctx, keys, func(key K, value V, err error) {
@@ -88,12 +109,13 @@ func Once[K comparable, V any](ctx context.Context, keys []K, attempt func(conte
 	return reported
 }
 
+// unanswered reports whether the broker may have acted on a request that failed with err.
 func unanswered(err error) bool {
-	if code, fromBroker := errors.AsType[kafka.Error](err); fromBroker {
-		return code == kafka.RequestTimedOut
+	if failure.IsUnsent(err) {
+		return false
 	}
-	failed, onNetwork := errors.AsType[*net.OpError](err)
-	return err != nil && (!onNetwork || failed.Op != "dial")
+	code, fromBroker := errors.AsType[kafka.Error](err)
+	return !fromBroker || code == kafka.RequestTimedOut
 }
 
 // final marks a failure that is not worth waiting out.
