@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -10,14 +11,17 @@ import (
 func checkConfig(name, value string) error {
 	switch name {
 	case "retention.ms", "retention.bytes":
-		return checkNumber(name, value, -1)
-	case "delete.retention.ms", "max.message.bytes":
-		return checkNumber(name, value, 0)
-	case "segment.bytes", "segment.ms", "min.insync.replicas":
-		return checkNumber(name, value, 1)
-	case "cleanup.policy":
-		for policy := range strings.SplitSeq(value, ",") {
-			policy = strings.TrimSpace(policy)
+		return checkNumber(name, value, -1, math.MaxInt64)
+	case "delete.retention.ms":
+		return checkNumber(name, value, 0, math.MaxInt64)
+	case "max.message.bytes":
+		return checkNumber(name, value, 0, math.MaxInt32)
+	case "segment.ms":
+		return checkNumber(name, value, 1, math.MaxInt64)
+	case "segment.bytes", "min.insync.replicas":
+		return checkNumber(name, value, 1, math.MaxInt32)
+	case cleanupPolicy:
+		for _, policy := range splitList(value) {
 			if policy != "compact" && policy != "delete" {
 				return fmt.Errorf("cleanup.policy is %q, but must list compact, delete or both", value)
 			}
@@ -33,9 +37,21 @@ func checkConfig(name, value string) error {
 	return nil
 }
 
-func checkNumber(name, value string, least int64) error {
-	if n, err := strconv.ParseInt(value, 10, 64); err != nil || n < least {
+func checkNumber(name, value string, least, most int64) error {
+	n, err := strconv.ParseInt(value, 10, 64)
+	switch {
+	case err != nil || n < least:
 		return fmt.Errorf("%s is %q, but must be a whole number, %d or more", name, value, least)
+	case n > most:
+		return fmt.Errorf("%s is %d, but must be at most %d", name, n, most)
 	}
 	return nil
+}
+
+func splitList(value string) []string {
+	items := strings.Split(value, ",")
+	for i := range items {
+		items[i] = strings.TrimSpace(items[i])
+	}
+	return items
 }

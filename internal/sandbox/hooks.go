@@ -6,12 +6,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// served lists the requests whose effect is real. The rest are not advertised, so that clients refuse them by name.
+// served lists the requests that get a true answer. The rest are not advertised, so clients refuse them by name.
 func served(key kmsg.Key) bool {
 	switch key {
 	case kmsg.ApiVersions, kmsg.Metadata, kmsg.DescribeCluster, kmsg.DescribeConfigs,
 		kmsg.CreateTopics, kmsg.CreatePartitions, kmsg.DeleteTopics, kmsg.DescribeTopicPartitions,
-		kmsg.ListPartitionReassignments,
+		kmsg.IncrementalAlterConfigs, kmsg.ListPartitionReassignments,
+		kmsg.DescribeACLs, kmsg.CreateACLs, kmsg.DeleteACLs, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
 		kmsg.Produce, kmsg.Fetch, kmsg.ListOffsets, kmsg.OffsetForLeaderEpoch, kmsg.DeleteRecords,
 		kmsg.InitProducerID, kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.TxnOffsetCommit, kmsg.EndTxn,
 		kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.LeaveGroup,
@@ -36,6 +37,16 @@ func (s *Sandbox) hookFor(key kmsg.Key) hook {
 		return onRequest(s, describeCluster)
 	case kmsg.DescribeConfigs:
 		return onReply(s, correctBrokerConfigs)
+	case kmsg.IncrementalAlterConfigs:
+		return onRequest(s, s.alterConfigs)
+	case kmsg.DescribeACLs:
+		return onReply(s, refuseDescribeACLs)
+	case kmsg.CreateACLs:
+		return onRequest(s, refuseCreateACLs)
+	case kmsg.DeleteACLs:
+		return onReply(s, refuseDeleteACLs)
+	case kmsg.AlterClientQuotas:
+		return onRequest(s, refuseQuotas)
 	case kmsg.DescribeTopicPartitions:
 		return onReply(s, s.describeTopicPartitions)
 	case kmsg.CreateTopics:
@@ -77,6 +88,10 @@ func advertiseServed(reply *kmsg.ApiVersionsResponse) {
 		func(f kmsg.ApiVersionsResponseSupportedFeature) bool { return !slices.Contains(features, f.Name) })
 	reply.FinalizedFeatures = slices.DeleteFunc(reply.FinalizedFeatures,
 		func(f kmsg.ApiVersionsResponseFinalizedFeature) bool { return !slices.Contains(features, f.Name) })
+	reply.SupportedFeatures = append(reply.SupportedFeatures,
+		kmsg.ApiVersionsResponseSupportedFeature{Name: Feature, MinVersion: 1, MaxVersion: 1})
+	reply.FinalizedFeatures = append(reply.FinalizedFeatures,
+		kmsg.ApiVersionsResponseFinalizedFeature{Name: Feature, MinVersionLevel: 1, MaxVersionLevel: 1})
 }
 
 // separateTopicIDs is a control function of kfake's, which tells a Produce request's unknown topics apart by name and

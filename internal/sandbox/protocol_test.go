@@ -42,7 +42,7 @@ func TestItAdvertisesOnlyTheFeaturesThatItHas(t *testing.T) {
 		levels[feature.Name] = feature.MaxVersionLevel
 	}
 	delete(levels, "metadata.version")
-	if !maps.Equal(levels, map[string]int16{"group.version": 1, "transaction.version": 2}) {
+	if !maps.Equal(levels, map[string]int16{"group.version": 1, "transaction.version": 2, "kgo.sandbox": 1}) {
 		t.Errorf("it has %v", levels)
 	}
 }

@@ -6,10 +6,12 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -22,8 +24,19 @@ import (
 	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
-// ClusterID tells results from the sandbox apart from Kafka's.
+// ClusterID is the id of a sandbox that is given no other.
 const ClusterID = "kgo-sandbox"
+
+// Feature is finalized on every sandbox, whatever its id, so that its results can be told apart from Kafka's.
+const Feature = "kgo.sandbox"
+
+// CheckClusterID refuses an id that the files and messages which hold it might not keep as it is.
+func CheckClusterID(id string) error {
+	if !regexp.MustCompile(`\A[\w.-]{1,255}\z`).MatchString(id) {
+		return errors.New("a cluster id has 1 to 255 letters, digits, dots, dashes and underscores")
+	}
+	return nil
+}
 
 const (
 	brokerCount       = 3

@@ -1,16 +1,20 @@
 // Package sandbox runs a cluster of three brokers inside the process, for tests of programs that use Kafka. It starts
 // in milliseconds, needs nothing installed, and serves any client, in any language.
 //
-// It has topics, idempotence, transactions, retention and both consumer group protocols. It listens on loopback and has
-// no authentication, ACLs, quotas or share groups. Replicas share one log, so they are always in sync and cannot move.
-// What it does not do, it refuses or does not advertise. Its speed says nothing of Kafka's.
+// It has topics and their main settings, idempotence, transactions, retention and both consumer group protocols. It
+// listens on loopback and has no authentication, ACLs, quotas or share groups. Replicas share one log, so they are
+// always in sync and cannot move. What it does not do, it refuses or does not advertise. Its speed says nothing of
+// Kafka's.
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"math"
 	"slices"
+
+	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/kgo-cli/kgo/internal/sandbox"
 )
@@ -19,6 +23,8 @@ import (
 type Config struct {
 	// Port is broker 1's, and brokers 2 and 3 take the next two. At 0, they take any that are free.
 	Port int
+	// ClusterID is "kgo-sandbox" if it is empty. It has at most 255 letters, digits, dots, dashes and underscores.
+	ClusterID string
 	// Logger, if set, gets the name and size of each request, served or refused, at the level Debug.
 	Logger *slog.Logger
 }
@@ -39,7 +45,11 @@ func Start(config Config) (*Cluster, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	brokers, err := sandbox.StartLogging(config.Logger, config.Port)
+	id := cmp.Or(config.ClusterID, sandbox.ClusterID)
+	if err := sandbox.CheckClusterID(id); err != nil {
+		return nil, err
+	}
+	brokers, err := sandbox.StartLogging(config.Logger, config.Port, kfake.ClusterID(id))
 	if err != nil {
 		return nil, err
 	}

@@ -33,8 +33,9 @@ func (o *options) runCommand(ctx context.Context, address string) error {
 	}
 
 	child := exec.CommandContext(ctx, program, o.command[1:]...)
+	// No variable may be left that leads to another cluster.
 	child.Env = append(child.Environ(), connect.BootstrapVariable+"="+address, connect.ConfigVariable+"=",
-		"PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
+		"KGO_CONTEXT=", "PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
 	child.Stdin, child.Stdout, child.Stderr = o.env.Stdin, o.env.Stdout, o.env.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	// A kgo has its grace period to wind down, and this one must still have time to remove the records.

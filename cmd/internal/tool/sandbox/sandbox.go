@@ -12,6 +12,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	embedded "github.com/kgo-cli/kgo/internal/sandbox"
 	"github.com/kgo-cli/kgo/pkg/sandbox"
 )
 
@@ -19,6 +20,7 @@ type options struct {
 	env     *cli.Env
 	flags   *pflag.FlagSet
 	port    int
+	id      string
 	command []string
 }
 
@@ -44,16 +46,18 @@ Alone, it prints its address and serves until it is interrupted. With a command,
 func (o *options) addFlags(flags *pflag.FlagSet) {
 	o.flags = flags
 	flags.IntVar(&o.port, "port", 0, "`port` of broker 1; the others take the next two (default: any that are free)")
+	flags.StringVar(&o.id, "cluster-id", embedded.ClusterID, "`id` of the cluster, to tell one sandbox from another")
 }
 
 func (o *options) check(rules *cli.Rules) {
 	o.command = rules.Args()
 	rules.Check(len(o.command) == 0 || o.flags.ArgsLenAtDash() == 0, "put -- before the command to run")
 	rules.Check(0 <= o.port && o.port <= 65533, "--port must be between 1 and 65533")
+	rules.Refuse("--cluster-id", embedded.CheckClusterID(o.id))
 }
 
 func (o *options) run(ctx context.Context) (output.Result, error) {
-	cluster, err := sandbox.Start(sandbox.Config{Port: o.port, Logger: o.env.Debug})
+	cluster, err := sandbox.Start(sandbox.Config{Port: o.port, ClusterID: o.id, Logger: o.env.Debug})
 	if err != nil {
 		return nil, err
 	}
