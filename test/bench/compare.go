@@ -4,62 +4,70 @@ package main
 
 import (
 	"context"
+	"fmt"
 )
 
-// comparison is one job done by several programs, of which the first is kgo.
+// comparison is one job done by several programs. Ratios are to the first, which is kgo.
 type comparison struct {
-	name, title string
-	contenders  []command
+	title      string
+	contenders []command
 	// setUp runs once, before and after surround each run, and tearDown ends the comparison.
 	setUp, before, after, tearDown []command
 	// warmUps are unmeasured runs of kgo, which get the brokers' code compiled.
 	warmUps int
 	// repeats multiplies the rounds, for jobs that are over in a moment.
 	repeats int
-	// records, if set, makes the comparison one row of a table that all of its name share.
-	records int
 }
 
-// compare takes the contenders in turn, so that a change in the machine's speed falls on all alike.
-func (b *bench) compare(ctx context.Context, c comparison) error {
-	if err := b.runAll(ctx, c.setUp); err != nil {
-		return err
+// compare prints a table for each comparison: wall time, CPU time and peak memory.
+func (b *bench) compare(ctx context.Context, comparisons ...comparison) error {
+	for _, c := range comparisons {
+		results, err := b.race(ctx, c)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.title, err)
+		}
+		report(c.title, results)
+	}
+	return nil
+}
+
+// race takes the contenders in turn, so that a change in the machine's speed falls on all alike. Each round starts
+// with the next one, so that none always runs in the wake of the same other.
+func (b *bench) race(ctx context.Context, c comparison) ([]result, error) {
+	if err := b.runAll(ctx, c.setUp...); err != nil {
+		return nil, err
 	}
 	for range c.warmUps {
 		if _, err := b.runOnce(ctx, c, c.contenders[0]); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	samples := make([][]sample, len(c.contenders))
-	for range b.rounds * max(c.repeats, 1) {
-		for i, contender := range c.contenders {
-			s, err := b.runOnce(ctx, c, contender)
+	results := make([]result, min(len(c.contenders), b.mostContenders))
+	for round := range b.rounds * max(c.repeats, 1) {
+		for turn := range results {
+			i := (round + turn) % len(results)
+			s, err := b.runOnce(ctx, c, c.contenders[i])
 			if err != nil {
-				return err
+				return nil, err
 			}
-			samples[i] = append(samples[i], s)
+			results[i] = result{name: c.contenders[i].name, samples: append(results[i].samples, s)}
 		}
 	}
-	if c.records > 0 {
-		reportRow(c, samples)
-	} else {
-		report(c, samples)
-	}
-	return b.runAll(ctx, c.tearDown)
+	return results, b.runAll(ctx, c.tearDown...)
 }
 
 func (b *bench) runOnce(ctx context.Context, c comparison, contender command) (sample, error) {
-	if err := b.runAll(ctx, c.before); err != nil {
+	if err := b.runAll(ctx, c.before...); err != nil {
 		return sample{}, err
 	}
 	s, err := b.measure(ctx, contender)
 	if err != nil {
 		return s, err
 	}
-	return s, b.runAll(ctx, c.after)
+	return s, b.runAll(ctx, c.after...)
 }
 
-func (b *bench) runAll(ctx context.Context, commands []command) error {
+func (b *bench) runAll(ctx context.Context, commands ...command) error {
 	for _, c := range commands {
 		if _, err := b.measure(ctx, c); err != nil {
 			return err

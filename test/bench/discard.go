@@ -9,26 +9,39 @@ import (
 	"net"
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // startDiscarding runs a broker that acknowledges all records and keeps none, so that a client shows its own ceiling.
-func startDiscarding() (net.Listener, error) {
+func startDiscarding(topic string) (net.Listener, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err == nil {
-		go func() {
-			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-				go discard(conn)
-			}
-		}()
+	if err != nil {
+		return nil, err
 	}
-	return listener, err
+	broker := discarding{topic: topic, address: listener.Addr().(*net.TCPAddr)}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go broker.serve(conn)
+		}
+	}()
+	return listener, nil
 }
 
-func discard(conn net.Conn) {
+type discarding struct {
+	topic   string
+	address *net.TCPAddr
+}
+
+func (d discarding) serve(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
-	in, out := bufio.NewReaderSize(conn, 256<<10), bufio.NewWriter(conn)
-	var frame, reply []byte
+	in := bufio.NewReaderSize(conn, 256<<10)
+	out := bufio.NewWriter(conn)
+	var frame, response []byte
 	for size := make([]byte, 4); ; {
 		if _, err := io.ReadFull(in, size); err != nil {
 			return
@@ -38,46 +51,68 @@ func discard(conn net.Conn) {
 		if _, err := io.ReadFull(in, frame); err != nil {
 			return
 		}
-		request := kmsg.RequestForKey(int16(binary.BigEndian.Uint16(frame)))
-		request.SetVersion(int16(binary.BigEndian.Uint16(frame[2:])))
-		reply = answer(request, frame[10+max(int16(binary.BigEndian.Uint16(frame[8:])), 0):], conn.LocalAddr().(*net.TCPAddr)).AppendTo(append(reply[:0], frame[:8]...))
-		binary.BigEndian.PutUint32(reply, uint32(len(reply)-4))
-		if _, _ = out.Write(reply); in.Buffered() == 0 {
-			_ = out.Flush() // The next read sees a failure.
+		// The size overwrites the request's key and version, and the correlation id follows them.
+		response = append(response[:0], frame[:8]...)
+		response = d.respond(parseRequest(frame)).AppendTo(response)
+		binary.BigEndian.PutUint32(response, uint32(len(response)-4))
+		// The next read sees a failure.
+		_, _ = out.Write(response)
+		if in.Buffered() == 0 {
+			_ = out.Flush()
 		}
 	}
 }
 
-// answer offers only versions without tagged fields, whose headers are all alike.
-func answer(request kmsg.Request, body []byte, address *net.TCPAddr) kmsg.Response {
-	_ = request.ReadFrom(body)
+// parseRequest knows only headers without tagged fields. ApiVersions may have them, but its body is not needed.
+func parseRequest(frame []byte) kmsg.Request {
+	request := kmsg.RequestForKey(int16(binary.BigEndian.Uint16(frame)))
+	request.SetVersion(int16(binary.BigEndian.Uint16(frame[2:])))
+	clientIDLength := max(int16(binary.BigEndian.Uint16(frame[8:])), 0)
+	_ = request.ReadFrom(frame[10+clientIDLength:])
+	return request
+}
+
+func (d discarding) respond(request kmsg.Request) kmsg.Response {
 	switch request := request.(type) {
 	case *kmsg.ProduceRequest:
-		reply := &kmsg.ProduceResponse{Version: request.Version}
+		response := &kmsg.ProduceResponse{Version: request.Version}
 		for _, topic := range request.Topics {
 			acks := kmsg.ProduceResponseTopic{Topic: topic.Topic}
 			for _, p := range topic.Partitions {
-				acks.Partitions = append(acks.Partitions, kmsg.ProduceResponseTopicPartition{Partition: p.Partition, LogAppendTime: -1})
+				ack := kmsg.ProduceResponseTopicPartition{Partition: p.Partition, LogAppendTime: -1}
+				acks.Partitions = append(acks.Partitions, ack)
 			}
-			reply.Topics = append(reply.Topics, acks)
+			response.Topics = append(response.Topics, acks)
 		}
-		return reply
+		return response
 	case *kmsg.MetadataRequest:
-		topic := kmsg.MetadataResponseTopic{Topic: new(peersTopic)}
+		topic := kmsg.MetadataResponseTopic{Topic: &d.topic}
 		for id := range int32(usualPartitions) {
-			topic.Partitions = append(topic.Partitions, kmsg.MetadataResponseTopicPartition{Partition: id, Replicas: []int32{0}, ISR: []int32{0}})
+			partition := kmsg.MetadataResponseTopicPartition{Partition: id, Replicas: []int32{0}, ISR: []int32{0}}
+			topic.Partitions = append(topic.Partitions, partition)
 		}
-		return &kmsg.MetadataResponse{Version: request.Version, Topics: []kmsg.MetadataResponseTopic{topic},
-			Brokers: []kmsg.MetadataResponseBroker{{Host: address.IP.String(), Port: int32(address.Port)}}}
+		return &kmsg.MetadataResponse{
+			Version: request.Version,
+			Topics:  []kmsg.MetadataResponseTopic{topic},
+			Brokers: []kmsg.MetadataResponseBroker{{Host: d.address.IP.String(), Port: int32(d.address.Port)}},
+		}
 	default:
-		// librdkafka compresses with zstd only for a broker that also offers Fetch v10.
-		reply := &kmsg.ApiVersionsResponse{Version: request.GetVersion()}
-		for key, newest := range map[kmsg.Key]int16{kmsg.Produce: 8, kmsg.Fetch: 11, kmsg.Metadata: 8, kmsg.ApiVersions: 3} {
-			reply.ApiKeys = append(reply.ApiKeys, kmsg.ApiVersionsResponseApiKey{ApiKey: key.Int16(), MaxVersion: newest})
-		}
-		if reply.Version > 3 {
-			reply.Version, reply.ErrorCode = 0, 35 // UNSUPPORTED_VERSION
-		}
-		return reply
+		return apiVersions(request.GetVersion())
 	}
+}
+
+// apiVersions offers only versions without tagged fields. librdkafka compresses with zstd only for a broker that also
+// offers Fetch v10.
+func apiVersions(version int16) kmsg.Response {
+	offered := map[kmsg.Key]int16{kmsg.Produce: 8, kmsg.Fetch: 11, kmsg.Metadata: 8, kmsg.ApiVersions: 3}
+	response := &kmsg.ApiVersionsResponse{Version: version}
+	for key, newest := range offered {
+		api := kmsg.ApiVersionsResponseApiKey{ApiKey: key.Int16(), MaxVersion: newest}
+		response.ApiKeys = append(response.ApiKeys, api)
+	}
+	if version > offered[kmsg.ApiVersions] {
+		response.Version = 0
+		response.ErrorCode = kerr.UnsupportedVersion.Code
+	}
+	return response
 }

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Bench runs kgo beside its peers on three real brokers, and prints Markdown tables. Its arguments are the beginnings
-// of the names of the comparisons to run; with none it runs all.
+// of the names of the cases to run; with none it runs all.
 package main
 
 import (
@@ -14,53 +14,69 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-
-	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
+	"syscall"
 )
+
+type options struct {
+	rounds, mostContenders int
+	scale                  float64
+	release, attachTo      string
+}
 
 func main() {
 	var b bench
 	flag.IntVar(&b.rounds, "rounds", 3, "measured runs of each contender")
 	flag.Float64Var(&b.scale, "scale", 1, "share of the usual number of records")
-	most := flag.Int("contenders", 5, "run only so many of each comparison, from 2 up")
+	flag.IntVar(&b.mostContenders, "contenders", 9, "run only so many of each comparison, from 2 up")
+	flag.StringVar(&b.release, "release", "", "`path` of an earlier kgo to compare with (default: build the release)")
+	flag.StringVar(&b.attachTo, "cluster", os.Getenv("KAFKA_CLUSTER"),
+		"`folder` of a cluster that scripts/kafka/suite left running (default: start one)")
 	flag.Parse()
-	if err := b.run(flag.Args(), max(*most, 2)); err != nil {
+	log.SetFlags(0)
+	if b.rounds < 1 || b.scale <= 0 || b.mostContenders < 2 {
+		log.Fatal("-rounds must be 1 or more, -scale over 0, and -contenders 2 or more")
+	}
+	if err := b.run(flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(chosen []string, mostContenders int) (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	discarding, err := startDiscarding()
+func (b *bench) run(prefixes []string) (err error) {
+	chosen, err := choose(b.cases(), prefixes)
 	if err != nil {
 		return err
 	}
-	if b.Cluster, err = realkafka.StartPlain(ctx); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if err := b.open(ctx); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, b.Stop(), discarding.Close()) }()
-	b.discarding = discarding.Addr().String()
-	b.peer, err = b.Build(ctx, "./test/bench/peer")
-	if err = errors.Join(err, b.writePayloads()); err != nil {
-		return err
-	}
+	defer func() { err = errors.Join(err, b.close(context.WithoutCancel(ctx))) }()
 
-	last := ""
-	for _, c := range b.comparisons() {
-		if len(chosen) > 0 && !slices.ContainsFunc(chosen, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) }) {
-			continue
+	for _, c := range chosen {
+		fmt.Printf("\n### %s\n", c.name)
+		if err := c.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		if c.contenders = c.contenders[:min(len(c.contenders), mostContenders)]; c.records > 0 && c.name != last {
-			reportHeader(c)
-		}
-		if err := b.compare(ctx, c); err != nil {
-			return fmt.Errorf("%s, %s: %w", c.name, c.title, err)
-		}
-		last = c.name
-	}
-	if last == "" {
-		return fmt.Errorf("no comparison is named %v", chosen)
 	}
 	return nil
+}
+
+// choose keeps the order of the table.
+func choose(all []benchCase, prefixes []string) ([]benchCase, error) {
+	if len(prefixes) == 0 {
+		return all, nil
+	}
+	var names []string
+	for _, c := range all {
+		names = append(names, c.name)
+	}
+	for _, prefix := range prefixes {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+			return nil, fmt.Errorf("no case is named %s; there are %s", prefix, strings.Join(names, ", "))
+		}
+	}
+	return slices.DeleteFunc(all, func(c benchCase) bool {
+		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) })
+	}), nil
 }

@@ -18,23 +18,6 @@ import (
 	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
 )
 
-type bench struct {
-	*realkafka.Cluster
-	rounds int
-	scale  float64
-	// peer is the program that runs the Go clients, and discarding the address of the broker that keeps nothing.
-	peer, discarding string
-}
-
-// command is a program and its arguments, as one line.
-type command struct {
-	name, line string
-	// stdin and stdout are files. Without the second, the output is thrown away.
-	stdin, stdout string
-	// stdinBytes, if set, pipes that much of stdin in, over and over.
-	stdinBytes int64
-}
-
 // endless starts a file again at its end.
 type endless struct{ file *os.File }
 
@@ -52,9 +35,9 @@ type sample struct {
 	peakMiB              float64
 }
 
+// measure runs a command, which must succeed.
 func (b *bench) measure(ctx context.Context, c command) (sample, error) {
-	words := strings.Fields(c.line)
-	process := exec.CommandContext(ctx, words[0], words[1:]...)
+	process := exec.CommandContext(ctx, c.args[0], c.args[1:]...)
 	var stderr bytes.Buffer
 	process.Stderr = &stderr
 	if c.stdin != "" {
@@ -63,7 +46,8 @@ func (b *bench) measure(ctx context.Context, c command) (sample, error) {
 			return sample{}, err
 		}
 		defer func() { _ = file.Close() }()
-		if process.Stdin = file; c.stdinBytes > 0 {
+		process.Stdin = file
+		if c.stdinBytes > 0 {
 			process.Stdin = io.LimitReader(endless{file}, c.stdinBytes)
 		}
 	}
@@ -76,13 +60,18 @@ func (b *bench) measure(ctx context.Context, c command) (sample, error) {
 		process.Stdout = file
 	}
 
-	brokersBefore, began := b.brokerCPU(), time.Now()
+	brokersBefore := b.brokerCPU()
+	began := time.Now()
 	if err := process.Run(); err != nil {
-		return sample{}, fmt.Errorf("%s: %w\n%s", c.line, err, &stderr)
+		return sample{}, fmt.Errorf("%s: %w\n%s", strings.Join(c.args, " "), err, &stderr)
 	}
 	state := process.ProcessState
-	return sample{time.Since(began), state.UserTime() + state.SystemTime(), b.brokerCPU() - brokersBefore,
-		float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
+	return sample{
+		wall:      time.Since(began),
+		cpu:       state.UserTime() + state.SystemTime(),
+		brokerCPU: b.brokerCPU() - brokersBefore,
+		peakMiB:   float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024,
+	}, nil
 }
 
 // brokerCPU is the time that all brokers have used so far.

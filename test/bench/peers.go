@@ -3,104 +3,141 @@
 package main
 
 import (
-	"bytes"
-	"errors"
+	"context"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 )
 
-const peersTopic = "peers"
-
-// cell is one workload that all clients run at equal settings.
-type cell struct {
+// workload is one row of a table in which all clients run at equal settings.
+type workload struct {
 	size, batchKB int
 	codec         string
 }
 
-func (b *bench) recordsOf(c cell) int { return b.records(map[int]float64{100: 4e6, 1000: 8e5}[c.size]) }
+func (w workload) String() string { return fmt.Sprintf("%d B, %s, %d KB", w.size, w.codec, w.batchKB) }
 
-func (b *bench) payloadFile(size int, codec string) string {
-	return filepath.Join(b.Dir, fmt.Sprint("payloads", size, codec))
-}
-
-// writePayloads makes lines of JSON-like text, which every client's zstd shrinks: 4 MB where batches must hold few
-// repeats, and otherwise 200 KB, which stay in the processor's cache.
-func (b *bench) writePayloads() error {
-	random, words := rand.New(rand.NewPCG(1, 1)), strings.Fields("order user cart item price paid open closed region status retry error view click search")
-	for _, size := range []int{100, 1000} {
-		var text bytes.Buffer
-		for start := 0; start < 4e6; start = text.Len() {
-			for text.Len() < start+size {
-				fmt.Fprintf(&text, `"%s_%s":%d,`, words[random.IntN(len(words))], words[random.IntN(len(words))], random.IntN(100_000))
-			}
-			text.Truncate(start + size)
-			text.WriteByte('\n')
-		}
-		if err := errors.Join(os.WriteFile(b.payloadFile(size, "zstd"), text.Bytes(), 0o600),
-			os.WriteFile(b.payloadFile(size, "none"), text.Bytes()[:200_000/size*(size+1)], 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *bench) peerComparisons() (all []comparison) {
-	var cells []cell
+func workloads(batchesKB ...int) (all []workload) {
 	for _, size := range []int{100, 1000} {
 		for _, codec := range []string{"none", "zstd"} {
-			cells = append(cells, cell{size, 16, codec}, cell{size, 256, codec})
-		}
-	}
-	for _, c := range cells {
-		all = append(all, b.producers("peers-discard", b.discarding, c))
-	}
-	for _, c := range cells {
-		onKafka := b.producers("peers-produce", b.Bootstrap(), c)
-		onKafka.before, onKafka.after, onKafka.warmUps = b.create(peersTopic), b.delete(peersTopic), 2
-		all = append(all, onKafka)
-	}
-	for _, c := range cells {
-		if c.batchKB == 16 {
-			all = append(all, b.consumers(c))
+			for _, batchKB := range batchesKB {
+				all = append(all, workload{size, batchKB, codec})
+			}
 		}
 	}
 	return all
 }
 
-func (c cell) String() string { return fmt.Sprintf("%d B, %s, %d KB", c.size, c.codec, c.batchKB) }
-
-func (b *bench) producers(name, brokers string, c cell) comparison {
-	records, batch := b.recordsOf(c), c.batchKB<<10
-	perf := fmt.Sprintf(" --bootstrap-server %s --topic %s --num-records %d --throughput -1 --payload-file %s --command-property acks=1 linger.ms=5 batch.size=%d compression.type=%s",
-		brokers, peersTopic, records, b.payloadFile(c.size, c.codec), batch, c.codec)
-	peer := fmt.Sprintf("%s -brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t ", b.peer, brokers, peersTopic, records, b.payloadFile(c.size, c.codec), batch, c.codec == "zstd")
-	kcat := fmt.Sprintf("kcat -q -P -b %s -t %s -z %s -X acks=1 -X linger.ms=5 -X batch.size=%d -X max.in.flight=5 -X queue.buffering.max.kbytes=32768 -X queue.buffering.max.messages=10000000",
-		brokers, peersTopic, c.codec, batch)
-	return comparison{name: name, title: c.String(), records: records, contenders: []command{
-		{name: "kgo", line: b.Kgo + " perf producer" + perf},
-		{name: "franz-go", line: peer + "franz-go produce"},
-		{name: "kafka-go", line: peer + "kafka-go produce"},
-		{name: "kcat", line: kcat, stdin: b.payloadFile(c.size, c.codec), stdinBytes: int64(records * (c.size + 1))},
-		{name: "Java", line: b.JavaTool("producer-perf-test") + perf},
-	}}
+func (b *bench) recordsOf(w workload) int {
+	return b.records(map[int]float64{100: 4e6, 1000: 8e5}[w.size])
 }
 
-func (b *bench) consumers(c cell) comparison {
-	records := b.recordsOf(c)
-	perf := fmt.Sprintf(" --bootstrap-server %s --topic %s --num-records %d", b.Bootstrap(), peersTopic, records)
-	peer := fmt.Sprintf("%s -brokers %s -topic %s -records %d ", b.peer, b.Bootstrap(), peersTopic, records)
-	return comparison{
-		name: "peers-consume", title: c.String(), records: records, warmUps: 3,
-		setUp: append(b.create(peersTopic), b.producers("", b.Bootstrap(), c).contenders[0]), tearDown: b.delete(peersTopic),
-		contenders: []command{
-			{name: "kgo", line: b.Kgo + " perf consumer" + perf},
-			{name: "franz-go", line: peer + "franz-go consume"},
-			{name: "kafka-go", line: peer + "kafka-go consume"},
-			b.kcat(fmt.Sprintf("-C -t %s -c %d -f %%S -X check.crcs=true %s", peersTopic, records, kcatUnhindered)),
-			{name: "Java", line: b.JavaTool("consumer-perf-test") + perf},
-		},
+func (b *bench) peersTopic() string { return b.name("peers") }
+
+func (b *bench) peersDiscard(ctx context.Context) error {
+	broker, err := startDiscarding(b.peersTopic())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = broker.Close() }()
+	return b.comparePeers(ctx, workloads(16, 256), func(peer string, w workload) comparison {
+		return comparison{contenders: b.producers(peer, broker.Addr().String(), w)}
+	})
+}
+
+func (b *bench) peersProduce(ctx context.Context) error {
+	return b.comparePeers(ctx, workloads(16, 256), func(peer string, w workload) comparison {
+		return comparison{
+			contenders: b.producers(peer, b.Bootstrap(), w),
+			before:     b.create(b.peersTopic()), after: b.delete(b.peersTopic()), warmUps: 2,
+		}
+	})
+}
+
+func (b *bench) peersConsume(ctx context.Context) error {
+	return b.comparePeers(ctx, workloads(16), func(peer string, w workload) comparison {
+		fill := b.producers(peer, b.Bootstrap(), w)[0]
+		return comparison{
+			contenders: b.consumers(peer, w),
+			setUp:      append(b.create(b.peersTopic()), fill), tearDown: b.delete(b.peersTopic()), warmUps: 3,
+		}
+	})
+}
+
+// comparePeers prints one table. job gets the path of the program that runs the Go clients.
+func (b *bench) comparePeers(ctx context.Context, rows []workload, job func(peer string, w workload) comparison) error {
+	peer, err := b.Build(ctx, "./test/bench/peer")
+	if err != nil {
+		return err
+	}
+	for i, w := range rows {
+		results, err := b.race(ctx, job(peer, w))
+		if err != nil {
+			return fmt.Errorf("%v: %w", w, err)
+		}
+		if i == 0 {
+			printPeersHeader(results)
+		}
+		printPeersRow(w, float64(b.recordsOf(w)), results)
+	}
+	return nil
+}
+
+func printPeersHeader(results []result) {
+	columns := []string{"Record, codec, batch"}
+	for _, r := range results {
+		columns = append(columns, r.name)
+	}
+	columns = append(columns, "Speed to the best peer", "CPU to "+results[1].name)
+	printHeader("Thousands of records a second / CPU ns a record / peak MiB", columns...)
+}
+
+func printPeersRow(w workload, records float64, results []result) {
+	cells := []string{w.String()}
+	var rates, costs []float64
+	for i, r := range results {
+		rates = append(rates, records/r.median(seconds))
+		costs = append(costs, r.median(cpuSeconds)*1e9/records)
+		cells = append(cells, fmt.Sprintf("%.0f / %.0f / %.0f", rates[i]/1000, costs[i], r.median(peakMiB)))
+	}
+	speed := fmt.Sprintf("%.2f×", rates[0]/slices.Max(rates[1:]))
+	cost := fmt.Sprintf("%.2f×", costs[0]/costs[1])
+	printRow(append(cells, speed, cost)...)
+}
+
+func (b *bench) producers(peer, brokers string, w workload) []command {
+	topic := b.peersTopic()
+	records := b.recordsOf(w)
+	payloads := b.payloadFile(w.size, w.codec)
+	batch := w.batchKB << 10
+	perfFlags := fmt.Sprintf("--bootstrap-server %s --topic %s --num-records %d --throughput -1 --payload-file %s "+
+		"--command-property acks=1 linger.ms=5 batch.size=%d compression.type=%s",
+		brokers, topic, records, payloads, batch, w.codec)
+	peerFlags := fmt.Sprintf("-brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t",
+		brokers, topic, records, payloads, batch, w.codec == "zstd")
+	kcat := program("kcat", "kcat", fmt.Sprintf("-q -P -b %s -t %s -z %s -X acks=1 -X linger.ms=5 -X batch.size=%d "+
+		"-X max.in.flight=5 -X queue.buffering.max.kbytes=32768 -X queue.buffering.max.messages=10000000",
+		brokers, topic, w.codec, batch))
+	kcat.stdin = payloads
+	kcat.stdinBytes = int64(records * (w.size + 1))
+	return []command{
+		program("kgo", b.Kgo, "perf producer "+perfFlags),
+		program("franz-go", peer, peerFlags+" franz-go produce"),
+		program("kafka-go", peer, peerFlags+" kafka-go produce"),
+		kcat,
+		program("Java", b.JavaTool("producer-perf-test"), perfFlags),
+	}
+}
+
+func (b *bench) consumers(peer string, w workload) []command {
+	topic := b.peersTopic()
+	records := b.recordsOf(w)
+	perfFlags := fmt.Sprintf("--topic %s --num-records %d", topic, records)
+	peerFlags := fmt.Sprintf("-brokers %s -topic %s -records %d", b.Bootstrap(), topic, records)
+	return []command{
+		b.kgo("perf consumer", perfFlags).named("kgo"),
+		program("franz-go", peer, peerFlags+" franz-go consume"),
+		program("kafka-go", peer, peerFlags+" kafka-go consume"),
+		b.kcat(fmt.Sprintf("-C -t %s -c %d -f %%S -X check.crcs=true %s", topic, records, kcatUnhindered)),
+		b.java("consumer-perf-test", perfFlags).named("Java"),
 	}
 }

@@ -3,52 +3,67 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"log"
 	"slices"
 	"strings"
 )
 
 // growth compares kgo with itself at ten times the size.
-func (b *bench) growth(name, title string, usual int, of func(size int) command) comparison {
-	c := comparison{name: name, title: title, warmUps: 1}
+func growth(title string, usual int, of func(size int) command) comparison {
+	c := comparison{title: title, warmUps: 1}
 	for _, size := range []int{usual, 10 * usual} {
-		contender := of(size)
-		contender.name = fmt.Sprint(size)
-		c.contenders = append(c.contenders, contender)
+		c.contenders = append(c.contenders, of(size).named(fmt.Sprint(size)))
 	}
 	return c
 }
 
-func (b *bench) partitionGrowth() []comparison {
-	const name = "scale-partitions"
-	describe := b.growth(name, "topics --describe, by partitions", 1000, func(n int) command { return b.kgo("topics", fmt.Sprint("--describe --topic wide", n)) })
-	produce := b.growth(name, "produce, 100 lines for each partition, in turn", 1000, func(n int) command {
-		c := b.kgo("produce", fmt.Sprint("--command-property partitioner.class=round-robin --topic wide", n))
-		c.stdin, c.stdinBytes = b.payloadFile(100, "none"), int64(n*100*101)
+func (b *bench) partitionGrowth(ctx context.Context) error {
+	topic := func(partitions int) string { return fmt.Sprint(" --topic ", b.name("wide"), partitions) }
+	describe := growth("topics --describe, by partitions", 1000, func(n int) command {
+		return b.kgo("topics", "--describe"+topic(n))
+	})
+	produce := growth("produce, 100 lines for each partition, in turn", 1000, func(n int) command {
+		c := b.kgo("produce", "--command-property partitioner.class=round-robin"+topic(n))
+		c.stdin = b.payloadFile(100, "none")
+		c.stdinBytes = int64(n * 100 * 101)
 		return c
 	})
-	consume := b.growth(name, "consume of those lines, by partitions", 1000, func(n int) command {
-		return b.kgo("consume", fmt.Sprint("--from-beginning --until-end --topic wide", n))
+	consume := growth("consume of those lines, by partitions", 1000, func(n int) command {
+		return b.kgo("consume", "--from-beginning --until-end"+topic(n))
 	})
 	for _, n := range []int{1000, 10_000} {
-		describe.setUp = append(describe.setUp, // Kafka creates fewer than 10,000 at once.
-			b.kgo("topics", fmt.Sprint("--create --replication-factor 1 --partitions ", n/2, " --topic wide", n)), b.kgo("topics", fmt.Sprint("--alter --partitions ", n, " --topic wide", n)),
-			b.kgo("consume", fmt.Sprint("--until-end --from-beginning --command-property default.api.timeout.ms=600000 --topic wide", n)))
+		describe.setUp = append(describe.setUp,
+			// Kafka creates fewer than 10,000 at once.
+			b.kgo("topics", fmt.Sprint("--create --replication-factor 1 --partitions ", n/2, topic(n))),
+			b.kgo("topics", fmt.Sprint("--alter --partitions ", n, topic(n))),
+			b.kgo("consume", "--until-end --from-beginning --command-property default.api.timeout.ms=600000"+topic(n)))
 	}
-	produce.warmUps, consume.tearDown = 0, b.delete("wide.*")
-	return []comparison{describe, produce, consume}
+	produce.warmUps = 0
+	consume.tearDown = b.delete(b.name("wide.*"))
+	return b.compare(ctx, describe, produce, consume)
 }
 
-func (b *bench) groupGrowth() comparison {
-	c := b.growth("scale-groups", "groups --describe, by groups; the larger is --all-groups", 100, func(n int) command {
+func (b *bench) groupGrowth(ctx context.Context) error {
+	if b.Attached {
+		log.Print("Skipped: it deletes all groups, and so needs a cluster of its own.")
+		return nil
+	}
+	topic := b.name("grouped")
+	c := growth("groups --describe, by groups; the larger is --all-groups", 100, func(n int) command {
 		if n == 100 {
 			return b.kgo("groups", "--describe"+groupFlags(n))
 		}
 		return b.kgo("groups", "--describe --all-groups")
 	})
-	c.setUp = append(b.withLines("grouped", 1000), b.kgo("groups", "--delete --all-groups"), b.kgo("groups", "--reset-offsets --to-earliest --execute --topic grouped"+groupFlags(1000)))
-	c.tearDown, c.warmUps, c.repeats = b.delete("grouped"), 20, 3
-	return c
+	c.setUp = append(b.withLines(topic, 1000),
+		b.kgo("groups", "--delete --all-groups"),
+		b.kgo("groups", "--reset-offsets --to-earliest --execute --topic "+topic+groupFlags(1000)))
+	c.tearDown = b.delete(topic)
+	c.warmUps = 20
+	c.repeats = 3
+	return b.compare(ctx, c)
 }
 
 func groupFlags(count int) string {
@@ -59,16 +74,20 @@ func groupFlags(count int) string {
 	return flags.String()
 }
 
-func (b *bench) byteGrowth() []comparison {
-	produce := b.growth("scale-bytes", "produce, by GB", 1, func(gb int) command {
-		c := b.kgo("produce", fmt.Sprint("--topic long", gb))
-		c.stdin, c.stdinBytes = b.payloadFile(1000, "none"), int64(b.records(1e6)*gb*1001)
+func (b *bench) byteGrowth(ctx context.Context) error {
+	topic := func(gb int) string { return fmt.Sprint(b.name("long"), gb) }
+	produce := growth("produce, by GB", 1, func(gb int) command {
+		c := b.kgo("produce", "--topic "+topic(gb))
+		c.stdin = b.payloadFile(1000, "none")
+		c.stdinBytes = int64(b.records(1e6) * gb * 1001)
 		return c
 	})
-	consume := b.growth("scale-bytes", "consume, by GB", 1, func(gb int) command {
-		return b.kgo("consume", fmt.Sprint("--from-beginning --until-end --topic long", gb))
+	produce.before = slices.Concat(b.create(topic(1)), b.create(topic(10)))
+	produce.after = b.delete(b.name("long.*"))
+	consume := growth("consume, by GB", 1, func(gb int) command {
+		return b.kgo("consume", "--from-beginning --until-end --topic "+topic(gb))
 	})
-	produce.before, produce.after = append(b.create("long1"), b.create("long10")...), b.delete("long.*")
-	consume.setUp, consume.tearDown = slices.Concat(produce.before, produce.contenders), produce.after
-	return []comparison{produce, consume}
+	consume.setUp = slices.Concat(produce.before, produce.contenders)
+	consume.tearDown = produce.after
+	return b.compare(ctx, produce, consume)
 }

@@ -18,10 +18,18 @@ import (
 )
 
 // StartPlain starts brokers with nothing optional turned on, for benchmarks. It installs what is missing.
-func StartPlain(ctx context.Context) (*Cluster, error) {
+func StartPlain(ctx context.Context) (*Cluster, error) { return startPlain(ctx, 1) }
+
+// StartQuorum is [StartPlain] with a controller in each broker, so that any one of them may stop. It needs Kafka 3.
+func StartQuorum(ctx context.Context) (*Cluster, error) { return startPlain(ctx, Brokers) }
+
+func startPlain(ctx context.Context, controllers int) (*Cluster, error) {
 	return open(ctx, func(c *Cluster) error {
-		environment := []string{"RACKS=a,b", "BROKERS=" + strconv.Itoa(Brokers), portVariable(Brokers)}
-		// Deleted topics give their disk space back soon. With no delay, idle brokers would look for them without pause.
+		environment := []string{
+			"RACKS=a,b", "BROKERS=" + strconv.Itoa(Brokers), "CONTROLLERS=" + strconv.Itoa(controllers),
+			portVariable(controllers, Brokers),
+		}
+		// Deleted topics give their disk space back soon. With no delay, idle brokers would never stop looking.
 		_, err := c.script(ctx, "kafka", environment,
 			"start", c.brokersDir(), "log.segment.delete.delay.ms=200", "log.initial.task.delay.ms=100")
 		return err
@@ -31,7 +39,7 @@ func StartPlain(ctx context.Context) (*Cluster, error) {
 // StartSuite starts the cluster of scripts/kafka/suite, with tiered storage, ACLs and follower fetching.
 func StartSuite(ctx context.Context) (*Cluster, error) {
 	return open(ctx, func(c *Cluster) error {
-		_, err := c.script(ctx, "suite", []string{portVariable(2 * Brokers)}, "start", c.Dir)
+		_, err := c.script(ctx, "suite", []string{portVariable(1, 2*Brokers)}, "start", c.Dir)
 		return err
 	})
 }
@@ -114,6 +122,11 @@ func (c *Cluster) Build(ctx context.Context, directory string) (string, error) {
 	return binary, build(ctx, c.root, directory, binary)
 }
 
+// BuildRelease returns the path of the released kgo, which it builds from the repository's history.
+func (c *Cluster) BuildRelease(ctx context.Context) (string, error) {
+	return output(exec.CommandContext(ctx, filepath.Join(c.root, "scripts", "build-release")))
+}
+
 func build(ctx context.Context, module, directory, binary string) error {
 	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, directory)
 	command.Dir = module
@@ -122,8 +135,10 @@ func build(ctx context.Context, module, directory, binary string) error {
 	return err
 }
 
-// portVariable is the PORT of a cluster with that many listeners beside the controller's.
-func portVariable(listeners int) string { return "PORT=" + strconv.Itoa(freePorts(listeners+1)+1) }
+// portVariable is the PORT of a cluster with that many controllers below it, and other listeners from it on.
+func portVariable(controllers, listeners int) string {
+	return "PORT=" + strconv.Itoa(freePorts(controllers+listeners)+controllers)
+}
 
 // freePorts returns the first of a run of free ports, below those that the system hands out.
 func freePorts(count int) int {

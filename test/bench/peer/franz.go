@@ -13,9 +13,11 @@ func (j *job) produceWithFranz(ctx context.Context) error {
 	if j.zstd {
 		codec = kgo.ZstdCompression()
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(j.brokers...), kgo.DefaultProduceTopic(j.topic), kgo.ProducerBatchCompression(codec),
+	client, err := kgo.NewClient(
+		kgo.SeedBrokers(j.brokers...), kgo.DefaultProduceTopic(j.topic), kgo.ProducerBatchCompression(codec),
 		kgo.RequiredAcks(kgo.LeaderAck()), kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(5),
-		kgo.ProducerBatchMaxBytes(int32(j.batchSize)), kgo.ProducerLinger(linger), kgo.MaxBufferedRecords(bufferBytes/len(j.payloads[0])))
+		kgo.ProducerBatchMaxBytes(int32(j.batchSize)), kgo.ProducerLinger(linger),
+		kgo.MaxBufferedRecords(bufferBytes/len(j.payloads[0])))
 	if err != nil {
 		return err
 	}
@@ -43,7 +45,8 @@ func (j *job) consumeWithFranz(ctx context.Context) error {
 	defer client.Close()
 	for read := 0; read < j.records && err == nil; {
 		fetches := client.PollFetches(ctx)
-		read, err = read+fetches.NumRecords(), fetches.Err()
+		read += fetches.NumRecords()
+		err = fetches.Err()
 	}
 	return err
 }

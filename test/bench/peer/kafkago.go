@@ -13,9 +13,12 @@ import (
 func (j *job) produceWithKafkaGo(ctx context.Context) error {
 	const overhead = 31 // what the writer counts for each record
 	size := len(j.payloads[0])
-	perBatch, room, queued := j.batchSize/(size+overhead), sync.NewCond(new(sync.Mutex)), 0
+	perBatch := j.batchSize / (size + overhead)
+	room := sync.NewCond(new(sync.Mutex))
+	queued := 0
 	writer := &kafka.Writer{
-		Addr: kafka.TCP(j.brokers...), Topic: j.topic, RequiredAcks: kafka.RequireOne, Async: true, Balancer: &kafka.RoundRobin{ChunkSize: perBatch},
+		Addr: kafka.TCP(j.brokers...), Topic: j.topic, RequiredAcks: kafka.RequireOne, Async: true,
+		Balancer:  &kafka.RoundRobin{ChunkSize: perBatch},
 		BatchSize: perBatch, BatchBytes: int64(j.batchSize), BatchTimeout: linger,
 		Completion: func(messages []kafka.Message, err error) {
 			if err != nil {
@@ -30,12 +33,14 @@ func (j *job) produceWithKafkaGo(ctx context.Context) error {
 	if j.zstd {
 		writer.Compression = kafka.Zstd
 	}
-	for messages, left := make([]kafka.Message, perBatch), j.records; left > 0; left -= len(messages) {
+	messages := make([]kafka.Message, perBatch)
+	for left := j.records; left > 0; left -= len(messages) {
 		messages = messages[:min(left, perBatch)]
 		for i := range messages {
 			messages[i].Value = j.payload()
 		}
-		for room.L.Lock(); queued*size > bufferBytes; {
+		room.L.Lock()
+		for queued*size > bufferBytes {
 			room.Wait()
 		}
 		queued += len(messages)
@@ -57,9 +62,13 @@ func (j *job) consumeWithKafkaGo(ctx context.Context) error {
 	ended := make(chan error, len(partitions))
 	for _, partition := range partitions {
 		go func() {
-			reader := kafka.NewReader(kafka.ReaderConfig{Brokers: j.brokers, Topic: j.topic, Partition: partition.ID, MaxBytes: 1 << 20, QueueCapacity: 10_000})
+			reader := kafka.NewReader(kafka.ReaderConfig{
+				Brokers: j.brokers, Topic: j.topic, Partition: partition.ID, MaxBytes: 1 << 20, QueueCapacity: 10_000,
+			})
 			for {
-				if _, err := reader.FetchMessage(ctx); err != nil || read.Add(1) == int64(j.records) {
+				_, err := reader.FetchMessage(ctx)
+				count := read.Add(1)
+				if err != nil || count == int64(j.records) {
 					ended <- err
 					return
 				}

@@ -24,7 +24,8 @@ type job struct {
 
 // payload takes the values in turn, which is cheaper than the random draws of kgo and Java.
 func (j *job) payload() []byte {
-	if j.turn++; j.turn == len(j.payloads) {
+	j.turn++
+	if j.turn == len(j.payloads) {
 		j.turn = 0
 	}
 	return j.payloads[j.turn]
@@ -32,13 +33,15 @@ func (j *job) payload() []byte {
 
 func main() {
 	var j job
-	brokers, file := flag.String("brokers", "", "addresses"), flag.String("payloads", "", "file of values, to produce")
+	brokers := flag.String("brokers", "", "addresses")
+	file := flag.String("payloads", "", "file of values, to produce")
 	flag.StringVar(&j.topic, "topic", "", "name")
 	flag.IntVar(&j.records, "records", 0, "how many")
 	flag.IntVar(&j.batchSize, "batch", 0, "bytes")
 	flag.BoolVar(&j.zstd, "zstd", false, "compress")
 	flag.Parse()
-	if j.brokers = strings.Split(*brokers, ","); *file != "" {
+	j.brokers = strings.Split(*brokers, ",")
+	if *file != "" {
 		text, err := os.ReadFile(*file)
 		if err != nil {
 			log.Fatal(err)

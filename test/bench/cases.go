@@ -1,0 +1,28 @@
+//go:build linux
+
+package main
+
+import "context"
+
+// benchCase prints one or more tables, most simply through [bench.compare]. describe.go is the smallest.
+type benchCase struct {
+	name string
+	run  func(context.Context) error
+}
+
+func (b *bench) cases() []benchCase {
+	return []benchCase{
+		{"load", b.load},
+		{"load-large", b.loadLarge},
+		{"describe", b.describe},
+		{"produce", b.produceLines},
+		{"consume", b.consumeLines},
+		{"perf-consumer", b.perfConsumer},
+		{"peers-discard", b.peersDiscard},
+		{"peers-produce", b.peersProduce},
+		{"peers-consume", b.peersConsume},
+		{"scale-groups", b.groupGrowth},
+		{"scale-bytes", b.byteGrowth},
+		{"scale-partitions", b.partitionGrowth},
+	}
+}
