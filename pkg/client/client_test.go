@@ -59,7 +59,8 @@ func TestPipelinedRepliesReachTheirCallers(t *testing.T) {
 	for i := range 200 {
 		callers.Go(func() {
 			name := fmt.Sprint("topic", i)
-			if metadata, err := c.Metadata(t.Context(), client.MetadataQuery{Topics: []string{name}}); err != nil || metadata.Topics[0].Name != name {
+			metadata, err := c.Metadata(t.Context(), client.MetadataQuery{Topics: []string{name}})
+			if err != nil || metadata.Topics[0].Name != name {
 				t.Errorf("asked for %s, got %+v, %v", name, metadata.Topics, err)
 			}
 		})
@@ -94,7 +95,8 @@ func TestATimeoutNamesTheLastFailure(t *testing.T) {
 	config := kafkatest.Config([]string{"127.0.0.1:1"})
 	config.APITimeout = 100 * time.Millisecond
 	config.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, syscall.ECONNREFUSED }
-	if err := ping(t.Context(), kafkatest.Client(t, config)); !errors.Is(err, kafka.RequestTimedOut) || !errors.Is(err, syscall.ECONNREFUSED) {
+	err := ping(t.Context(), kafkatest.Client(t, config))
+	if !errors.Is(err, kafka.RequestTimedOut) || !errors.Is(err, syscall.ECONNREFUSED) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -106,9 +108,13 @@ func TestASilentBootstrapServerIsPassedOver(t *testing.T) {
 }
 
 func TestTheWrongProtocolFailsAtOnce(t *testing.T) {
-	for reply, want := range map[string]string{"HTTP/1.1 400 Bad Request\r\n\r\n": "does not speak Kafka", "\x15\x03\x03\x00\x02\x02\x50\x00": "expects TLS"} {
+	for reply, want := range map[string]string{
+		"HTTP/1.1 400 Bad Request\r\n\r\n": "does not speak Kafka",
+		"\x15\x03\x03\x00\x02\x02\x50\x00": "expects TLS",
+	} {
 		err := ping(t.Context(), kafkatest.Client(t, kafkatest.Config([]string{server(t, reply)})))
-		if wantError(t, err, want); errors.Is(err, kafka.RequestTimedOut) {
+		wantError(t, err, want)
+		if errors.Is(err, kafka.RequestTimedOut) {
 			t.Errorf("it was retried: %v", err)
 		}
 	}
@@ -117,9 +123,12 @@ func TestTheWrongProtocolFailsAtOnce(t *testing.T) {
 func TestVersionsRespectTheBrokersMinimum(t *testing.T) {
 	proxy := kafkatest.NewProxy(t, kafkatest.Sandbox(t).Addresses())
 	proxy.Inject(kafkatest.Fault{Key: kmsg.ApiVersions, Do: kafkatest.Edit(func(reply *kmsg.ApiVersionsResponse) {
-		reply.ApiKeys = []kmsg.ApiVersionsResponseApiKey{{ApiKey: kmsg.Metadata.Int16(), MinVersion: 40, MaxVersion: 50}}
+		reply.ApiKeys = []kmsg.ApiVersionsResponseApiKey{
+			{ApiKey: kmsg.Metadata.Int16(), MinVersion: 40, MaxVersion: 50},
+		}
 	})})
-	wantError(t, ping(t.Context(), kafkatest.Client(t, kafkatest.Config(proxy.Addresses))), "supports Metadata v40 to v50")
+	c := kafkatest.Client(t, kafkatest.Config(proxy.Addresses))
+	wantError(t, ping(t.Context(), c), "supports Metadata v40 to v50")
 }
 
 func TestCancelAndCloseEndAWait(t *testing.T) {
@@ -138,7 +147,8 @@ func TestCancelAndCloseEndAWait(t *testing.T) {
 
 func TestAnIdleConnectionIsClosed(t *testing.T) {
 	config := kafkatest.Config(kafkatest.Sandbox(t).Addresses())
-	config.MaxIdle, config.RequestTimeout = 10*time.Millisecond, time.Hour
+	config.MaxIdle = 10 * time.Millisecond
+	config.RequestTimeout = time.Hour
 	conn, err := kafkatest.Client(t, config).Connect(t.Context(), client.BrokerID(1))
 	kafkatest.Must(t, err)
 	kafkatest.Eventually(t, "it is closed", func() bool { return conn.Err() != nil })
@@ -152,7 +162,8 @@ func TestPropertiesAsPeopleSaveThem(t *testing.T) {
 	} {
 		properties, err := client.ReadProperties(strings.NewReader(text))
 		kafkatest.Must(t, err)
-		if config, err := client.ConfigFromProperties(properties); err != nil || fmt.Sprint(config.BootstrapServers, config.ClientID) != "[a:1 b:2]é" {
+		config, err := client.ConfigFromProperties(properties)
+		if err != nil || fmt.Sprint(config.BootstrapServers, config.ClientID) != "[a:1 b:2]é" {
 			t.Errorf("%s: %+v, %v", name, config, err)
 		}
 	}
@@ -169,7 +180,8 @@ func TestAddresses(t *testing.T) {
 	}
 	_, err := client.New(client.DefaultConfig("broker"))
 	wantError(t, err, "is not host:port")
-	if _, err := client.New(client.DefaultConfig("user:hunter2@broker:9092")); err == nil || strings.Contains(err.Error(), "hunter2") {
+	_, err = client.New(client.DefaultConfig("user:hunter2@broker:9092"))
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}
 }

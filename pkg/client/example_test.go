@@ -32,3 +32,24 @@ func Example() {
 	fmt.Println(len(metadata.Brokers), "brokers", err)
 	// Output: 3 brokers <nil>
 }
+
+func ExampleHooks() {
+	brokers, stop := sandbox.ForExample()
+	defer stop()
+
+	config := client.DefaultConfig(brokers[0])
+	config.Hooks.OnRequest = func(e client.RequestEvent) { fmt.Println(e.API, e.Err) }
+	config.Hooks.OnThrottle = func(e client.ThrottleEvent) { log.Println("a quota holds us back for", e.Duration) }
+	cluster, err := client.New(config)
+	if err != nil {
+		log.Panic(err)
+	}
+	defer cluster.Close()
+
+	if _, err := cluster.Metadata(context.Background(), client.MetadataQuery{}); err != nil {
+		log.Panic(err)
+	}
+	// Output:
+	// ApiVersions <nil>
+	// Metadata <nil>
+}

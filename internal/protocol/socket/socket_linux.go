@@ -16,7 +16,8 @@ func New(conn net.Conn) Stream {
 	if tcp, ok := conn.(*net.TCPConn); ok {
 		if raw, err := tcp.SyscallConn(); err == nil {
 			s := &direct{raw: raw}
-			s.reading.try, s.writing.try = s.tryRead, s.tryWrite
+			s.reading.try = s.tryRead
+			s.writing.try = s.tryWrite
 			return s
 		}
 	}
@@ -45,7 +46,8 @@ func (t *transfer) call(trap, fd uintptr, data unsafe.Pointer, length int) (fini
 	for {
 		count, _, errno := syscall.RawSyscall(trap, fd, uintptr(data), uintptr(length))
 		if errno != syscall.EINTR {
-			t.count, t.errno = int(count), errno
+			t.count = int(count)
+			t.errno = errno
 			return errno != syscall.EAGAIN
 		}
 	}
@@ -100,7 +102,8 @@ func (s *direct) WriteVector(vector net.Buffers) error {
 // skip drops the first count bytes, and the empty pieces after them.
 func skip(vector net.Buffers, count int) net.Buffers {
 	for len(vector) > 0 && len(vector[0]) <= count {
-		vector, count = vector[1:], count-len(vector[0])
+		count -= len(vector[0])
+		vector = vector[1:]
 	}
 	if len(vector) > 0 {
 		vector[0] = vector[0][count:]

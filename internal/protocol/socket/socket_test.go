@@ -35,7 +35,8 @@ func TestAVectorLargerThanTheSocketArrivesWhole(t *testing.T) {
 	}()
 	got, err := io.ReadAll(socket.New(far))
 	kafkatest.Must(t, err)
-	if kafkatest.Must(t, <-written); !bytes.Equal(got, want) {
+	kafkatest.Must(t, <-written)
+	if !bytes.Equal(got, want) {
 		t.Errorf("read %d bytes that differ from the %d written", len(got), len(want))
 	}
 }

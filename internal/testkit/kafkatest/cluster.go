@@ -56,8 +56,10 @@ func Sandbox(t testing.TB, options ...kfake.Opt) *sandbox.Sandbox {
 // Config is the client's default with short backoffs.
 func Config(addresses []string) client.Config {
 	config := client.DefaultConfig(addresses...)
-	config.RetryBackoff, config.RetryBackoffMax = 2*time.Millisecond, 20*time.Millisecond
-	config.ReconnectBackoff, config.ReconnectBackoffMax = 2*time.Millisecond, 20*time.Millisecond
+	config.RetryBackoff = 2 * time.Millisecond
+	config.RetryBackoffMax = 20 * time.Millisecond
+	config.ReconnectBackoff = config.RetryBackoff
+	config.ReconnectBackoffMax = config.RetryBackoffMax
 	return config
 }
 

@@ -24,7 +24,12 @@ type Deliveries struct {
 
 // NewDeliveries fails the test at its end if there was a breach.
 func NewDeliveries(t testing.TB) *Deliveries {
-	d := &Deliveries{t: t, holders: map[client.TopicPartition]*Reader{}, reached: map[client.TopicPartition]int64{}, committed: map[client.TopicPartition]int64{}}
+	d := &Deliveries{
+		t:         t,
+		holders:   map[client.TopicPartition]*Reader{},
+		reached:   map[client.TopicPartition]int64{},
+		committed: map[client.TopicPartition]int64{},
+	}
 	t.Cleanup(func() {
 		if len(d.breaches) > 0 {
 			t.Error(errors.Join(d.breaches[:min(len(d.breaches), 5)]...))
@@ -41,6 +46,11 @@ func (d *Deliveries) Counts() (distinct, repeats int) {
 		distinct += int(reached)
 	}
 	return distinct, d.repeats
+}
+
+// breach notes one. The caller holds d.mu.
+func (d *Deliveries) breach(format string, args ...any) {
+	d.breaches = append(d.breaches, fmt.Errorf(format, args...))
 }
 
 // Await returns when that many different records have been delivered.
@@ -67,7 +77,9 @@ type Reader struct {
 func (d *Deliveries) Join(config consume.Config, topics ...string) *Reader {
 	d.t.Helper()
 	r := &Reader{Deliveries: d, held: map[client.TopicPartition]bool{}}
-	config.OnAssigned, config.OnRevoked, config.Interceptors = r.take, r.release, []consume.Interceptor{r}
+	config.OnAssigned = r.take
+	config.OnRevoked = r.release
+	config.Interceptors = []consume.Interceptor{r}
 	config.OnLost = func(ctx context.Context, lost []client.TopicPartition) {
 		r.release(ctx, lost)
 		r.mu.Lock()
@@ -121,7 +133,8 @@ func (r *Reader) take(_ context.Context, partitions []client.TopicPartition) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, tp := range partitions {
-		r.held[tp], r.holders[tp] = true, r
+		r.held[tp] = true
+		r.holders[tp] = r
 	}
 }
 
@@ -140,11 +153,11 @@ func (r *Reader) OnConsume(records []consume.Record) []consume.Record {
 	for _, record := range records {
 		switch tp := record.TopicPartition; {
 		case !r.held[tp] || r.holders[tp] != r:
-			r.breaches = append(r.breaches, fmt.Errorf("%v was delivered to a member that does not have it", tp))
+			r.breach("%v was delivered to a member that does not have it", tp)
 		case record.Offset > r.reached[tp]:
-			r.breaches = append(r.breaches, fmt.Errorf("%v skips from %d to %d", tp, r.reached[tp], record.Offset))
+			r.breach("%v skips from %d to %d", tp, r.reached[tp], record.Offset)
 		case record.Offset < r.committed[tp]:
-			r.breaches = append(r.breaches, fmt.Errorf("%v repeats %d after a commit of %d", tp, record.Offset, r.committed[tp]))
+			r.breach("%v repeats %d after a commit of %d", tp, record.Offset, r.committed[tp])
 		case record.Offset < r.reached[tp]:
 			r.repeats++
 		}
@@ -158,8 +171,9 @@ func (r *Reader) OnCommit(commits map[client.TopicPartition]client.Offset) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for tp, at := range commits {
-		if r.committed[tp] = at.Offset; at.Offset > r.reached[tp] {
-			r.breaches = append(r.breaches, fmt.Errorf("%v is committed at %d, but delivered only to %d", tp, at.Offset, r.reached[tp]))
+		r.committed[tp] = at.Offset
+		if at.Offset > r.reached[tp] {
+			r.breach("%v is committed at %d, but delivered only to %d", tp, at.Offset, r.reached[tp])
 		}
 	}
 }

@@ -40,8 +40,8 @@ func (f *Injected) Lift() { f.lifted.Store(true) }
 func (p *Proxy) Inject(fault Fault) *Injected {
 	injected := &Injected{Fault: fault}
 	p.t.Cleanup(func() {
-		if injected.Fired() < max(fault.Times, 1) {
-			p.t.Errorf("the fault on %s fired %d times, want %d", fault.Key.Name(), injected.Fired(), max(fault.Times, 1))
+		if want := max(fault.Times, 1); injected.Fired() < want {
+			p.t.Errorf("the fault on %s fired %d times, want %d", fault.Key.Name(), injected.Fired(), want)
 		}
 	})
 	p.mu.Lock()
@@ -57,7 +57,8 @@ func (p *Proxy) faultFor(request kmsg.Request) *Injected {
 		if f.Key != AnyKey && f.Key.Int16() != request.Key() || f.lifted.Load() || f.When != nil && !f.When(request) {
 			continue
 		}
-		if f.seen++; f.seen > f.After && (f.Times == 0 || f.Fired() < f.Times) {
+		f.seen++
+		if f.seen > f.After && (f.Times == 0 || f.Fired() < f.Times) {
 			f.fired.Add(1)
 			return f
 		}
@@ -84,6 +85,8 @@ func LoseReply(e *Exchange) {
 // Without makes the brokers seem too old for some requests, on new connections.
 func Without(keys ...kmsg.Key) Fault {
 	return Fault{Key: kmsg.ApiVersions, Do: Edit(func(reply *kmsg.ApiVersionsResponse) {
-		reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool { return slices.Contains(keys, kmsg.Key(api.ApiKey)) })
+		reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
+			return slices.Contains(keys, kmsg.Key(api.ApiKey))
+		})
 	})}
 }

@@ -10,7 +10,9 @@ import (
 // the topic. The peer stays a member until it is closed.
 func JoinAndCommit(t testing.TB, addresses []string, group, topic string, modern bool, records int) *kgo.Client {
 	t.Helper()
-	options := []kgo.Opt{kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(), kgo.Balancers(kgo.RangeBalancer())}
+	options := []kgo.Opt{
+		kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(), kgo.Balancers(kgo.RangeBalancer()),
+	}
 	if modern {
 		options = append(options, kgo.ServerSideBalancer())
 	}

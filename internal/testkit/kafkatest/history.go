@@ -57,7 +57,10 @@ func (h *History) Next(record produce.Record) produce.Record {
 func (h *History) Log(result produce.Result) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.fates[result.Tag] = fate{result.Err, result.Offset, result.Partition, result.Outcome, h.fates[result.Tag].reports + 1}
+	h.fates[result.Tag] = fate{
+		err: result.Err, offset: result.Offset, partition: result.Partition, outcome: result.Outcome,
+		reports: h.fates[result.Tag].reports + 1,
+	}
 }
 
 // Results returns the outcomes of one kind so far, in the order of their sends, without times and sizes.
@@ -66,7 +69,9 @@ func (h *History) Results(outcome produce.Outcome) (results []produce.Result) {
 	defer h.mu.Unlock()
 	for counter, f := range h.fates {
 		if f.reports > 0 && f.outcome == outcome {
-			results = append(results, produce.Result{Outcome: outcome, Err: f.err, Partition: f.partition, Offset: f.offset, Tag: uint64(counter)})
+			results = append(results, produce.Result{
+				Outcome: outcome, Err: f.err, Partition: f.partition, Offset: f.offset, Tag: uint64(counter),
+			})
 		}
 	}
 	return results
@@ -79,7 +84,8 @@ func (h *History) Check(log iter.Seq[*kgo.Record]) error {
 	var breaches []error
 	note := func(breach string, counter int) {
 		if breach != "" && len(breaches) < 5 {
-			breaches = append(breaches, fmt.Errorf("%s: record %d, with the outcome %+v", breach, counter, h.fates[counter]))
+			breaches = append(breaches,
+				fmt.Errorf("%s: record %d, with the outcome %+v", breach, counter, h.fates[counter]))
 		}
 	}
 	stored, newest := make([]bool, len(h.fates)), map[int32]int{}
@@ -95,15 +101,21 @@ func (h *History) Check(log iter.Seq[*kgo.Record]) error {
 			note("duplicated", counter)
 		case counter < newest[record.Partition]:
 			note("reordered", counter)
-		case f.outcome == produce.Acknowledged && (record.Partition != f.partition || f.offset >= 0 && record.Offset != f.offset):
+		case f.outcome == produce.Acknowledged && !f.isAt(record):
 			note("not at the offset reported", counter)
 		}
-		stored[counter], newest[record.Partition] = true, max(newest[record.Partition], counter)
+		stored[counter] = true
+		newest[record.Partition] = max(newest[record.Partition], counter)
 	}
 	for counter, f := range h.fates {
 		note(f.breach(stored[counter]), counter)
 	}
 	return errors.Join(breaches...)
+}
+
+// isAt accepts any offset if the broker reported none.
+func (f fate) isAt(record *kgo.Record) bool {
+	return record.Partition == f.partition && (f.offset < 0 || record.Offset == f.offset)
 }
 
 func (f fate) breach(stored bool) string {

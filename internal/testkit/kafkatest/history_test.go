@@ -41,7 +41,8 @@ func TestCheckFindsPlantedBreaches(t *testing.T) {
 			history.Log(produce.Result{Outcome: produce.Acknowledged, Tag: record.Tag, Offset: offset})
 			log = append(log, &kgo.Record{Value: record.Value, Offset: offset})
 		}
-		if err := history.Check(slices.Values(plant(history, log))); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		err := history.Check(slices.Values(plant(history, log)))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("planted %q, and the check says: %v", want, err)
 		}
 	}

@@ -30,7 +30,8 @@ func ReadLog(t testing.TB, addresses []string, topic string) []*kgo.Record {
 // Log yields the committed records of a topic, in order within each partition. No transaction may be open.
 func Log(t testing.TB, addresses []string, topic string) iter.Seq[*kgo.Record] {
 	return func(yield func(*kgo.Record) bool) {
-		peer := Peer(t, addresses, kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+		peer := Peer(t, addresses,
+			kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
 		defer peer.Close()
 		for ends := endOffsets(t, peer, topic); len(ends) > 0; {
 			fetches := peer.PollFetches(Context(t))
@@ -51,11 +52,13 @@ func Log(t testing.TB, addresses []string, topic string) iter.Seq[*kgo.Record] {
 func endOffsets(t testing.TB, peer *kgo.Client, topic string) map[int32]int64 {
 	t.Helper()
 	ctx := Context(t)
-	metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(ctx, peer)
+	query := kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}
+	metadata, err := query.RequestWith(ctx, peer)
 	Must(t, err)
 	wanted := kmsg.ListOffsetsRequestTopic{Topic: topic}
 	for _, p := range metadata.Topics[0].Partitions {
-		wanted.Partitions = append(wanted.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: -1})
+		wanted.Partitions = append(wanted.Partitions,
+			kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: -1})
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
 	request.Topics = append(request.Topics, wanted)
@@ -65,7 +68,8 @@ func endOffsets(t testing.TB, peer *kgo.Client, topic string) map[int32]int64 {
 	ends := map[int32]int64{}
 	for _, topic := range listed.Topics {
 		for _, p := range topic.Partitions {
-			if Must(t, kerr.ErrorForCode(p.ErrorCode)); p.Offset > 0 {
+			Must(t, kerr.ErrorForCode(p.ErrorCode))
+			if p.Offset > 0 {
 				ends[p.Partition] = p.Offset
 			}
 		}
@@ -79,8 +83,10 @@ func Record(topic, value string) *kgo.Record { return &kgo.Record{Topic: topic, 
 // Fill has a peer add that many numbered records to each of a topic's first partitions.
 func Fill(t testing.TB, addresses []string, topic string, partitions int32, each int, options ...kgo.Opt) {
 	t.Helper()
-	peer := Peer(t, addresses, append([]kgo.Opt{kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()),
-		kgo.MetadataMinAge(10 * time.Millisecond)}, options...)...)
+	peer := Peer(t, addresses, append([]kgo.Opt{
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()),
+		kgo.MetadataMinAge(10 * time.Millisecond),
+	}, options...)...)
 	defer peer.Close()
 	var records []*kgo.Record
 	for partition := range partitions {
