@@ -29,6 +29,7 @@ func Configure[C any](ctx context.Context, c *Cluster, defaults client.Propertie
 
 // complete adds the logger, and the SASL mechanisms that live in packages of their own.
 func (c *Cluster) complete(ctx context.Context, config *client.Config) error {
+	config.Logger = c.Env.Debug
 	return mskiam.Enable(ctx, config)
 }
 
