@@ -5,13 +5,17 @@ import (
 	"unsafe"
 
 	"github.com/kgo-cli/kgo/internal/protocol/record"
+	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// batch is a run of records for one partition. While it is in flight, its link uses the bytes without the
-// lock; once it is settled, the delivery goroutine reads the entries and the outcome without it.
+// batch is a run of records for one partition. While it is in flight, its sender uses the bytes without the lock.
+// Once it is completed, the goroutine of the callbacks reads the entries and the outcome without it.
 type batch struct {
 	partition *partition
 	entries   []entry
+	// rejected has the errors of the entries that the broker found invalid. Their records have left the buffer.
+	rejected   map[int]error
+	hasNullKey bool
 
 	buffer  []byte
 	builder record.Builder
@@ -20,20 +24,44 @@ type batch struct {
 
 	lingerUntil, deadline instant
 
-	origin   record.Origin
-	numbered bool // origin is set, and stays so while the batch may have been stored
-	inFlight bool
-	failures int
-	inDoubt  bool // some attempt may have stored it
+	topicID     client.TopicID // as of the last drain
+	leaderEpoch int32          // as of the last drain
+	origin      record.Origin
+	hasSequence bool // origin is set, and stays so while the batch may have been stored
+	inFlight    bool
+	failures    int
+	inDoubt     bool // some attempt may have stored it
 
-	settled       bool
-	err           error // why it failed or, until it is settled, why its last attempt did
+	completed     bool
+	err           error // why it failed or, until it is completed, why its last attempt did
 	offset        int64
 	logAppendTime int64
-	delivered     bool
+	reported      bool // its callbacks have run
 
 	serial       uint64
-	older, newer *batch // in the ledger
+	older, newer *batch // among the incomplete batches
+}
+
+// recordCount is the number of records on the wire.
+func (b *batch) recordCount() int { return len(b.entries) - len(b.rejected) }
+
+// rejection spares the usual batch a map look-up for each record.
+func (b *batch) rejection(entry int) error {
+	if len(b.rejected) == 0 {
+		return nil
+	}
+	return b.rejected[entry]
+}
+
+func (b *batch) outcome() Outcome {
+	switch {
+	case b.err == nil:
+		return Acknowledged
+	case b.inDoubt:
+		return Unknown
+	default:
+		return NotWritten
+	}
 }
 
 // entry is what it takes to report one record's outcome.
@@ -48,15 +76,15 @@ type entry struct {
 const entrySize = int(unsafe.Sizeof(entry{}))
 
 func (p *Producer) newBatch(part *partition, buffer []byte) *batch {
-	b := p.ledger.spare.Get().(*batch)
+	b := p.incomplete.spare.Get().(*batch)
 	*b = batch{partition: part, entries: b.entries[:0], buffer: buffer, origin: record.Anonymous()}
 	b.builder.Reset(buffer)
 	return b
 }
 
-// recycle frees a batch's memory once its outcome is delivered and no request holds it.
+// recycle frees a batch's memory once its callbacks have run and no request holds it.
 func (p *Producer) recycle(b *batch) {
-	if !b.delivered || b.inFlight {
+	if !b.reported || b.inFlight {
 		return
 	}
 	p.memory.give(b.buffer)
@@ -64,7 +92,7 @@ func (p *Producer) recycle(b *batch) {
 	p.memory.wakeNext()
 	clear(b.entries)
 	*b = batch{entries: b.entries}
-	p.ledger.spare.Put(b)
+	p.incomplete.spare.Put(b)
 }
 
 // batchQueue is first in, first out, and reuses its memory.
@@ -73,12 +101,14 @@ type batchQueue struct {
 	head  int
 }
 
-func (q *batchQueue) all() []*batch { return q.items[q.head:] }
-func (q *batchQueue) len() int      { return len(q.items) - q.head }
+func (q *batchQueue) all() []*batch  { return q.items[q.head:] }
+func (q *batchQueue) oldest() *batch { return q.items[q.head] }
+func (q *batchQueue) len() int       { return len(q.items) - q.head }
 
 func (q *batchQueue) push(b *batch) {
 	if len(q.items) == cap(q.items) && q.head >= q.len() {
-		q.items, q.head = slices.Delete(q.items, 0, q.head), 0
+		q.items = slices.Delete(q.items, 0, q.head)
+		q.head = 0
 	}
 	q.items = append(q.items, b)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -120,8 +121,6 @@ func (c Config) validate() error {
 		return fmt.Errorf("transactional.id needs %s", obstacle)
 	case c.TransactionalID != "" && c.Idempotence == IdempotenceOff:
 		return errors.New("transactional.id needs enable.idempotence=true")
-	case len(c.TransactionalID) > math.MaxInt16:
-		return fmt.Errorf("transactional.id must be at most %d bytes long", math.MaxInt16)
 	case c.TransactionTimeout.Milliseconds() > math.MaxInt32:
 		return fmt.Errorf("transaction.timeout.ms must be at most %d", math.MaxInt32)
 	case c.MaxInFlight < 1:
@@ -132,6 +131,9 @@ func (c Config) validate() error {
 		return fmt.Errorf("max.request.size must be between 1 and %d", math.MaxInt32)
 	case c.BatchSize < 0 || c.BufferMemory < 1:
 		return errors.New("batch.size must be 0 or more, and buffer.memory 1 or more")
+	}
+	if err := wire.CheckString("transactional.id", c.TransactionalID); err != nil {
+		return err
 	}
 	return c.validateCompression()
 }

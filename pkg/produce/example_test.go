@@ -46,7 +46,8 @@ func ExampleNewTyped() {
 	}
 	defer func() { _ = producer.Close(ctx) }()
 
-	result, err := producer.SendSync(ctx, produce.Message[string, order]{Topic: "orders", Key: "o-1", Value: order{250}})
+	message := produce.Message[string, order]{Topic: "orders", Key: "o-1", Value: order{250}}
+	result, err := producer.SendSync(ctx, message)
 	fmt.Println(result.Topic, result.Partition, result.Offset, err)
 	// Output: orders 0 0 <nil>
 }

@@ -17,12 +17,12 @@ func (p *Producer) expireBatches() {
 		p.mu.Lock()
 		now := p.now()
 		wait = p.config.DeliveryTimeout
-		for b := p.ledger.oldest; b != nil; b = b.newer {
+		for b := p.incomplete.oldest; b != nil; b = b.newer {
 			if b.deadline > now {
 				wait = b.deadline - now
 				break
 			}
-			if !b.settled {
+			if !b.completed {
 				p.fail(b, p.expiry(b))
 			}
 		}
@@ -30,15 +30,17 @@ func (p *Producer) expireBatches() {
 	}
 }
 
+// expiry names the likeliest reason that a batch has met its deadline.
 func (p *Producer) expiry(b *batch) error {
 	part := b.partition
 	cause := cmp.Or(b.err, part.topic.err)
-	if part.link == nil {
+	if part.sender == nil {
 		cause = cmp.Or(cause, p.refresh.err, errNoLeader)
 	} else {
-		cause = cmp.Or(part.link.err, cause, p.identityErr)
+		quota := part.sender.quotaSince(b.deadline - p.config.DeliveryTimeout)
+		cause = cmp.Or(part.sender.err, cause, p.producerIDErr, quota)
 	}
 	// Scripts match the first words, which are Java's.
 	return timeout(fmt.Sprintf("Expiring %d record(s) for %v: delivery.timeout.ms (%v) has passed",
-		len(b.entries), part, p.config.DeliveryTimeout), cause)
+		b.recordCount(), part, p.config.DeliveryTimeout), cause)
 }

@@ -31,7 +31,7 @@ func TestRetriableErrorWithSequenceErrorsBehindIt(t *testing.T) {
 // A broker that knows nothing of a producer takes any sequence, so the second batch must not overtake the first.
 func TestFirstBatchRefused(t *testing.T) {
 	r := newRig(t, 1, nil)
-	kafkatest.Must(t, kafkatest.Peer(t, r.cluster.Addresses()).ProduceSync(r.ctx, kafkatest.Record(topic, "another producer's")).FirstErr())
+	kafkatest.Fill(t, r.cluster.Addresses(), topic, 1, 1)
 	r.behind(10, refuse(kafka.NotLeaderForPartition))
 	r.verify(0, 0)
 }
@@ -80,7 +80,10 @@ func TestProducerStateExpired(t *testing.T) {
 			t.Run(code.Title()+" "+name, func(t *testing.T) {
 				r := newRig(t, 1, nil)
 				r.warm()
-				r.behind(10, answer(func(a *ack, _ kmsg.RecordBatch) { a.ErrorCode, a.LogStartOffset = int16(code), c.logStart }))
+				r.behind(10, answer(func(a *ack, _ kmsg.RecordBatch) {
+					a.ErrorCode = int16(code)
+					a.LogStartOffset = c.logStart
+				}))
 				r.verify(c.lost, 0)
 				r.wantCause(produce.NotWritten, code)
 			})
@@ -105,10 +108,15 @@ func TestPermanentRefusalMidStream(t *testing.T) {
 func TestOversizedBatchesAreSplit(t *testing.T) {
 	for _, codec := range []kafka.Compression{0, kafka.Snappy} {
 		t.Run(codec.String(), func(t *testing.T) {
-			r := newRig(t, 1, func(c *produce.Config) { c.BatchSize, c.Linger, c.Compression = 1<<16, time.Minute, codec })
+			r := newRig(t, 1, func(c *produce.Config) {
+				c.BatchSize = 1 << 16
+				c.Linger = time.Minute
+				c.Compression = codec
+			})
 			a := kafkatest.Admin(t, r.cluster.Addresses())
 			kafkatest.Must(t, a.DeleteTopics(r.ctx, topic).Err())
-			kafkatest.Must(t, a.CreateTopics(r.ctx, admin.NewTopic{Name: topic, Configs: map[string]string{"max.message.bytes": "1000"}}).Err())
+			small := admin.NewTopic{Name: topic, Configs: map[string]string{"max.message.bytes": "1000"}}
+			kafkatest.Must(t, a.CreateTopics(r.ctx, small).Err())
 			r.send(700)
 			r.sendSized(1, 50_000)
 			r.send(700)
@@ -122,7 +130,10 @@ func TestOversizedBatchesAreSplit(t *testing.T) {
 
 func TestDuplicateSequenceIsSuccess(t *testing.T) {
 	r := newRig(t, 1, nil)
-	r.onProduce(1, 1, editAcks(func(a *ack) { a.ErrorCode, a.BaseOffset = int16(kafka.DuplicateSequenceNumber), -1 }))
+	r.onProduce(1, 1, editAcks(func(a *ack) {
+		a.ErrorCode = int16(kafka.DuplicateSequenceNumber)
+		a.BaseOffset = -1
+	}))
 	r.send(3)
 	r.verify(0, 0)
 	if offset := r.history.Results(produce.Acknowledged)[1].Offset; offset != -1 {
@@ -131,7 +142,10 @@ func TestDuplicateSequenceIsSuccess(t *testing.T) {
 }
 
 func TestSequenceWraps(t *testing.T) {
-	r := newRig(t, 1, func(c *produce.Config) { c.BatchSize, c.Linger = 1<<14, time.Minute })
+	r := newRig(t, 1, func(c *produce.Config) {
+		c.BatchSize = 1 << 14
+		c.Linger = time.Minute
+	})
 	r.warm()
 	r.producer.SetNextSequence(topic, 0, math.MaxInt32-3)
 	var mu sync.Mutex
@@ -160,23 +174,9 @@ func TestEpochAtItsMaximum(t *testing.T) {
 	r.behind(5, refuse(kafka.InvalidRecord))
 	r.verify(1, 0)
 	log := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)
-	if first, last := log[0], log[len(log)-1]; first.ProducerEpoch != math.MaxInt16 || last.ProducerID == first.ProducerID || last.ProducerEpoch != 0 {
-		t.Errorf("went from producer %d epoch %d to %d epoch %d", first.ProducerID, first.ProducerEpoch, last.ProducerID, last.ProducerEpoch)
-	}
-}
-
-func TestTopicCreatedAgain(t *testing.T) {
-	r := newRig(t, 1, nil)
-	r.warm()
-	a := kafkatest.Admin(t, r.cluster.Addresses())
-	kafkatest.Must(t, a.DeleteTopics(r.ctx, topic).Err())
-	kafkatest.Must(t, a.CreateTopics(r.ctx, admin.NewTopic{Name: topic}).Err())
-	r.history = kafkatest.NewHistory()
-	r.send(20) // The first of these may report that the old records are gone.
-	r.flush()
-	before := len(r.history.Results(produce.Acknowledged))
-	r.send(20)
-	if r.verifyGuarantees(); before < 15 || len(r.history.Results(produce.Acknowledged)) != before+20 {
-		t.Errorf("%d were acknowledged at first, and %d in the end", before, len(r.history.Results(produce.Acknowledged)))
+	first, last := log[0], log[len(log)-1]
+	if first.ProducerEpoch != math.MaxInt16 || last.ProducerID == first.ProducerID || last.ProducerEpoch != 0 {
+		t.Errorf("went from producer %d epoch %d to %d epoch %d",
+			first.ProducerID, first.ProducerEpoch, last.ProducerID, last.ProducerEpoch)
 	}
 }

@@ -22,10 +22,13 @@ func TestSeededMixesOfFaults(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random, faults, lasting := rand.New(rand.NewPCG(seed, 0)), passing, seed%2 == 1
 			if lasting {
-				faults = append(faults[:len(faults):len(faults)], refuse(kafka.InvalidRecord), refuse(kafka.MessageSizeTooLarge))
+				faults = append(faults[:len(faults):len(faults)],
+					refuse(kafka.InvalidRecord), refuse(kafka.MessageSizeTooLarge))
 			}
 			r := newRig(t, 1+random.Int32N(7), func(c *produce.Config) {
-				c.BatchSize, c.BufferMemory, c.MaxInFlight = 600, 16<<10, 1+random.IntN(5)
+				c.BatchSize = 600
+				c.BufferMemory = 16 << 10
+				c.MaxInFlight = 1 + random.IntN(5)
 				c.Compression = kafka.Compression(random.IntN(5))
 			})
 			var mu sync.Mutex

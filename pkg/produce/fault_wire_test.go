@@ -136,7 +136,9 @@ func TestBrokenReply(t *testing.T) {
 		"a huge size":            raw(func(b []byte) []byte { b[0] = 0x7f; return b }),
 		"a huge array":           raw(func(b []byte) []byte { b[8] = 0x7f; return b }),
 		"another partition":      editAcks(func(a *ack) { a.Partition += 40 }),
-		"partition left out":     kafkatest.Edit(func(reply *kmsg.ProduceResponse) { reply.Topics[0].Partitions = nil }),
+		"partition left out": kafkatest.Edit(func(reply *kmsg.ProduceResponse) {
+			reply.Topics[0].Partitions = nil
+		}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, 1, nil)

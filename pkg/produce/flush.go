@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -15,32 +16,55 @@ func (p *Producer) Flush(ctx context.Context) error {
 }
 
 func (p *Producer) awaitOutcomes(ctx context.Context) error {
+	began := p.now()
 	p.mu.Lock()
-	if p.ledger.oldest == nil {
+	if p.incomplete.oldest == nil {
 		p.mu.Unlock()
 		return nil
 	}
-	p.ledger.flushed = p.ledger.lastSerial
-	waiting := flush{p.ledger.lastSerial, make(chan struct{})}
-	p.ledger.flushes = append(p.ledger.flushes, waiting)
-	p.wakeLinks()
+	p.incomplete.flushed = p.incomplete.lastSerial
+	waiting := flush{upTo: p.incomplete.lastSerial, done: make(chan struct{})}
+	p.incomplete.flushes = append(p.incomplete.flushes, waiting)
+	p.wakeSenders()
 	p.mu.Unlock()
 
 	select {
 	case <-waiting.done:
 		return nil
 	case <-ctx.Done():
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if quota := p.anyQuotaSince(began); quota != nil {
+			return fmt.Errorf("flushing: %w: %w", ctx.Err(), quota)
+		}
 		return fmt.Errorf("flushing: %w", ctx.Err())
+	}
+}
+
+// unreportedFailures are those of records that had no callback.
+type unreportedFailures struct {
+	count int
+	first error
+}
+
+func (u *unreportedFailures) add(err error) {
+	u.count++
+	if u.first == nil {
+		u.first = err
 	}
 }
 
 func (p *Producer) takeUnreported() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	count, first := p.ledger.unreported, p.ledger.firstUnreported
-	p.ledger.unreported, p.ledger.firstUnreported = 0, nil
-	if count == 0 {
+	failures := p.unreported
+	p.unreported = unreportedFailures{}
+	if failures.count == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of the records sent without a callback failed, the first with: %w", count, first)
+	cause := failures.first
+	if advised, ok := errors.AsType[*advisedError](cause); ok && errors.Is(advised, ErrRetriable) {
+		cause = advised.cause // The advice is about the record. Another Flush would succeed without writing it.
+	}
+	return fmt.Errorf("%d of the records sent without a callback failed, the first with: %w", failures.count, cause)
 }

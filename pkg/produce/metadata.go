@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/segmentio/kafka-go"
-
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -22,27 +20,36 @@ type refreshState struct {
 	err          error         // why the last one failed
 }
 
-// keepMetadata refreshes the topics in use when asked to, and at MetadataMaxAge.
-func (p *Producer) keepMetadata() {
-	settings := &p.config.Client
-	for fruitless := 0; ; {
+// maintainMetadata refreshes the topics in use when asked to, and at MetadataMaxAge.
+func (p *Producer) maintainMetadata() {
+	maxAge := p.config.Client.MetadataMaxAge
+	fruitless := 0 // refreshes in a row
+	for {
 		select {
 		case <-p.wantMetadata:
-		case <-time.After(settings.MetadataMaxAge):
+		case <-time.After(maxAge):
 		case <-p.lifetime.Done():
 			return
 		}
-		if fruitless++; p.refreshMetadata() {
+		complete, err := p.refreshMetadata()
+		fruitless++
+		if complete {
 			fruitless = 0
 		}
-		if fruitless > 0 || settings.MetadataMaxAge == 0 {
-			backoff.Sleep(p.lifetime, backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, fruitless))
+		delay := p.retryBackoff(fruitless)
+		if client.Retriable(err) {
+			p.config.Client.NotifyRetry(client.RetryEvent{
+				Operation: "refresh metadata", Failures: fruitless, Backoff: delay, Err: err,
+			})
+		}
+		if fruitless > 0 || maxAge == 0 {
+			backoff.Sleep(p.lifetime, delay)
 		}
 	}
 }
 
-// refreshMetadata reports whether every topic in use now has all its leaders.
-func (p *Producer) refreshMetadata() (complete bool) {
+// refreshMetadata reports whether every topic in use has all its leaders.
+func (p *Producer) refreshMetadata() (complete bool, err error) {
 	p.mu.Lock()
 	p.refresh.begun++
 	query := client.MetadataQuery{CreateTopics: true}
@@ -57,7 +64,6 @@ func (p *Producer) refreshMetadata() (complete bool) {
 	p.mu.Unlock()
 
 	var metadata client.Metadata
-	var err error
 	if len(query.Topics) > 0 {
 		metadata, err = p.client.Metadata(p.lifetime, query)
 	}
@@ -69,32 +75,34 @@ func (p *Producer) refreshMetadata() (complete bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	complete = err == nil
-	for _, answer := range metadata.Topics {
-		if t := p.topics[answer.Name]; t != nil {
-			p.updateTopic(t, answer, live)
+	for _, described := range metadata.Topics {
+		if t := p.topics[described.Name]; t != nil {
+			p.updateTopic(t, described, live)
 			complete = complete && t.err == nil && t.Partitions > 0 && len(t.Available) == int(t.Partitions)
 		}
 	}
-	if err != nil && p.ledger.oldest != nil {
+	if err != nil && p.incomplete.oldest != nil {
 		p.wantMetadata.Raise()
 	}
 	close(p.refresh.done)
-	p.refresh.ended, p.refresh.done, p.refresh.err = p.refresh.begun, make(chan struct{}), err
-	return complete
+	p.refresh.done = make(chan struct{})
+	p.refresh.ended = p.refresh.begun
+	p.refresh.err = err
+	return complete, err
 }
 
 // awaitTopic returns a topic whose partitions are known. It waits for one that may yet be created.
-func (p *Producer) awaitTopic(ctx context.Context, a *arrival) (*topic, error) {
-	t := p.topics[a.Topic]
+func (p *Producer) awaitTopic(ctx context.Context, r *pendingRecord) (*topic, error) {
+	t := p.topics[r.Topic]
 	if t == nil {
-		if a.Topic == "" || len(a.Topic) > maxTopicName {
-			return nil, &client.Error{Code: kafka.InvalidTopic, Message: fmt.Sprintf("a topic's name must have 1 to %d characters", maxTopicName)}
+		if err := checkTopicName(r.Topic); err != nil {
+			return nil, err
 		}
-		t = &topic{Topic: Topic{Name: a.Topic}, compressionRatio: 1, ceiling: p.config.MaxRequestSize}
-		p.topics[a.Topic] = t
+		t = &topic{Topic: Topic{Name: r.Topic}, compressionRatio: 1, maxBatchSize: p.config.MaxRequestSize}
+		p.topics[r.Topic] = t
 	}
 	for !t.usable() {
-		if err := p.awaitFreshMetadata(ctx, a); err != nil {
+		if err := p.awaitFreshMetadata(ctx, r); err != nil {
 			return nil, err
 		}
 		if cause := cmp.Or(p.refresh.err, t.err); cause != nil && !client.Retriable(cause) {
@@ -105,21 +113,22 @@ func (p *Producer) awaitTopic(ctx context.Context, a *arrival) (*topic, error) {
 }
 
 // awaitFreshMetadata waits for the end of a refresh that began after the call.
-func (p *Producer) awaitFreshMetadata(ctx context.Context, a *arrival) (err error) {
-	t := p.topics[a.Topic]
+func (p *Producer) awaitFreshMetadata(ctx context.Context, r *pendingRecord) (err error) {
+	t := p.topics[r.Topic]
 	t.waiters++
 	p.wantMetadata.Raise()
-	if p.idempotent && p.identity == noIdentity() {
+	if p.idempotent && p.producerID == noProducerID() {
 		p.wantCoordinator.Raise() // so that both are fetched at once
 	}
 	for stale := p.refresh.begun; err == nil && p.refresh.ended <= stale; {
-		err = p.block(ctx, a, p.refresh.done)
+		err = p.block(ctx, r, p.refresh.done)
 	}
-	t.waiters, t.lastUse = t.waiters-1, p.now()
+	t.waiters--
+	t.lastUse = p.now()
 	if errors.Is(err, errBlocked) {
 		// Scripts match these words, which are Java's.
-		return timeout(fmt.Sprintf("Topic %s not present in metadata after %d ms", t.Name, p.config.MaxBlock.Milliseconds()),
-			cmp.Or(p.refresh.err, t.err))
+		message := fmt.Sprintf("Topic %s not present in metadata after %d ms", t.Name, p.config.MaxBlock.Milliseconds())
+		return timeout(message, cmp.Or(p.refresh.err, t.err))
 	}
 	return err
 }

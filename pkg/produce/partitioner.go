@@ -78,7 +78,8 @@ func KeyRange(boundaries ...[]byte) (Partitioner, error) {
 	boundaries = slices.Clone(boundaries)
 	for i := range boundaries {
 		if i > 0 && bytes.Compare(boundaries[i-1], boundaries[i]) >= 0 {
-			return nil, fmt.Errorf("key range boundary %q must come after %q in byte order", boundaries[i], boundaries[i-1])
+			return nil, fmt.Errorf("key range boundary %q must come after %q in byte order",
+				boundaries[i], boundaries[i-1])
 		}
 		boundaries[i] = bytes.Clone(boundaries[i])
 	}

@@ -17,9 +17,15 @@ import (
 func TestKeysLandWhereOtherClientsPutThem(t *testing.T) {
 	franz, balancer := kgo.StickyKeyPartitioner(nil).ForTopic(topic), produce.FromBalancer(kafka.Murmur2Balancer{})
 	rapid.Check(t, func(t *rapid.T) {
-		key, partitions := append([]byte{}, rapid.SliceOf(rapid.Byte()).Draw(t, "key")...), rapid.Int32Range(1, 1000).Draw(t, "partitions")
-		layout, want := produce.Topic{Partitions: partitions}, int32(franz.Partition(&kgo.Record{Key: key}, int(partitions)))
-		for _, got := range []int32{produce.PartitionForKey(key, partitions), produce.Classic().Partition(layout, key, nil), balancer.Partition(layout, key, nil)} {
+		key := append([]byte{}, rapid.SliceOf(rapid.Byte()).Draw(t, "key")...)
+		partitions := rapid.Int32Range(1, 1000).Draw(t, "partitions")
+		layout := produce.Topic{Partitions: partitions}
+		want := int32(franz.Partition(&kgo.Record{Key: key}, int(partitions)))
+		for _, got := range []int32{
+			produce.PartitionForKey(key, partitions),
+			produce.Classic().Partition(layout, key, nil),
+			balancer.Partition(layout, key, nil),
+		} {
 			if got != want {
 				t.Fatalf("partition %d, want %d", got, want)
 			}
@@ -40,7 +46,8 @@ func TestNullKeysAvoidPartitionsWithoutALeader(t *testing.T) {
 			t.Errorf("dealt %v", got)
 		}
 	}
-	if got := slices.Compact(slices.Sorted(slices.Values(deal(produce.Random(), 1000)))); !slices.Equal(got, layout.Available) {
+	got := slices.Compact(slices.Sorted(slices.Values(deal(produce.Random(), 1000))))
+	if !slices.Equal(got, layout.Available) {
 		t.Errorf("drew %v", got)
 	}
 }
@@ -56,7 +63,8 @@ func TestKeyRangeKeepsByteOrder(t *testing.T) {
 		}
 		key := short.Draw(t, "key")
 		got := int(partitioner.Partition(produce.Topic{}, key, nil))
-		if got > 0 && bytes.Compare(key, boundaries[got-1]) < 0 || got < len(boundaries) && bytes.Compare(key, boundaries[got]) >= 0 {
+		if got > 0 && bytes.Compare(key, boundaries[got-1]) < 0 ||
+			got < len(boundaries) && bytes.Compare(key, boundaries[got]) >= 0 {
 			t.Fatalf("partition %d", got)
 		}
 	})
@@ -66,7 +74,10 @@ func TestKeyRangeKeepsByteOrder(t *testing.T) {
 }
 
 func TestStickyFillsABatchAtATimeAndUsesEveryPartition(t *testing.T) {
-	r := newRig(t, 4, func(c *produce.Config) { c.BatchSize, c.Linger = 1000, time.Minute })
+	r := newRig(t, 4, func(c *produce.Config) {
+		c.BatchSize = 1000
+		c.Linger = time.Minute
+	})
 	r.send(4000)
 	r.verify(0, 0)
 	switches, used, results := 0, map[int32]bool{}, r.history.Results(produce.Acknowledged)
@@ -88,7 +99,9 @@ type closingPartitioner struct {
 func (p *closingPartitioner) Close() { p.closes++ }
 
 func TestOwnPartitioner(t *testing.T) {
-	own := &closingPartitioner{PartitionerFunc: func(t produce.Topic, key, _ []byte) int32 { return t.Partitions - int32(len(key)) }}
+	own := &closingPartitioner{PartitionerFunc: func(t produce.Topic, key, _ []byte) int32 {
+		return t.Partitions - int32(len(key))
+	}}
 	r := newRig(t, 3, func(c *produce.Config) { c.Partitioner = own })
 	result, err := r.producer.SendSync(r.ctx, produce.Record{Topic: topic, Key: []byte("k")})
 	if kafkatest.Must(t, err); result.Partition != 2 {

@@ -3,20 +3,23 @@
 //
 // Every record gets one [Result]: acknowledged, not written, or unknown. With idempotence, the default, an
 // acknowledged record is stored once, and a partition holds a producer's records in the order of their sends.
+// Errors say what to do next: see [ErrRetriable]. Package transact joins a producer and a consumer, exactly once.
+//
+// The parts have the names that they have in Java's producer. The accumulator keeps a queue of batches for each
+// partition, in memory from the buffer pool. A sender for each broker drains those queues into in-flight requests.
+// The transaction manager talks to the coordinators.
 package produce
 
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
-
-// ErrClosed is the error of a send after [Producer.Close], and of a record that Close gave up on.
-var ErrClosed = errors.New("the producer is closed")
 
 // Producer sends records. It is safe for concurrent use, and one is enough for a program.
 type Producer struct {
@@ -30,29 +33,36 @@ type Producer struct {
 	stop     context.CancelFunc
 	workers  sync.WaitGroup // all but the one that runs callbacks
 
-	wantMetadata, wantCoordinator, wantDelivery wake.Signal
+	wantMetadata, wantCoordinator, wantCallbacks wake.Signal
 
-	closing   chan struct{} // closed when sends start to be refused
-	delivered chan struct{} // closed after the last callback
+	closing       chan struct{} // closed when sends start to be refused
+	callbacksDone chan struct{} // closed after the last callback
 
-	// mu guards the rest, and every topic, partition, link and batch. It is not held for I/O, compression or callbacks.
-	mu          sync.Mutex
-	closed      bool
-	wallOffset  instant // from an instant to the time since 1970
-	topics      map[string]*topic
-	lastTopic   *topic // spares most sends the map
-	links       map[int32]*link
-	refresh     refreshState
-	memory      memory
-	ledger      ledger
-	identity    identity
-	identityErr error // why there is none yet
-	txn         transaction
-	stats       Stats
+	// mu guards the rest, and every topic, partition, sender and batch.
+	// It is not held for I/O, compression or callbacks.
+	mu            sync.Mutex
+	closed        bool
+	wallOffset    instant // from an instant to the time since 1970
+	topics        map[string]*topic
+	lastTopic     *topic // spares most sends the map
+	senders       map[int32]*sender
+	refresh       refreshState
+	memory        bufferPool
+	incomplete    incompleteBatches
+	reporting     bool // callbacks are running
+	unreported    unreportedFailures
+	producerID    producerIDAndEpoch
+	producerIDErr error // why there is none yet
+	txn           transactionManager
+	retries       []client.RetryEvent // for the hook, which is called without the lock
+	stats         Stats
 }
 
 // instant is a time on the monotonic clock, which costs half as much to read as the wall clock with it.
 type instant = time.Duration
+
+// never is later than any instant.
+const never = instant(math.MaxInt64)
 
 func (p *Producer) now() instant { return time.Since(p.started) }
 
@@ -73,25 +83,25 @@ func New(config Config) (*Producer, error) {
 		compressors:     newCompressors(config),
 		wantMetadata:    wake.New(),
 		wantCoordinator: wake.New(),
-		wantDelivery:    wake.New(),
+		wantCallbacks:   wake.New(),
 		closing:         make(chan struct{}),
-		delivered:       make(chan struct{}),
+		callbacksDone:   make(chan struct{}),
 		topics:          map[string]*topic{},
-		links:           map[int32]*link{},
+		senders:         map[int32]*sender{},
 		refresh:         refreshState{done: make(chan struct{})},
-		memory:          memory{limit: config.BufferMemory},
-		ledger:          ledger{spare: sync.Pool{New: func() any { return new(batch) }}},
-		identity:        noIdentity(),
+		memory:          bufferPool{limit: config.BufferMemory},
+		incomplete:      incompleteBatches{spare: sync.Pool{New: func() any { return new(batch) }}},
+		producerID:      noProducerID(),
 	}
 	p.lifetime, p.stop = context.WithCancel(context.Background())
-	p.workers.Go(p.keepMetadata)
+	p.workers.Go(p.maintainMetadata)
 	p.workers.Go(p.expireBatches)
 	if p.transactional() {
-		p.workers.Go(p.enlistPartitions)
+		p.workers.Go(p.addNewPartitions)
 	} else if p.idempotent {
-		p.workers.Go(p.keepIdentity)
+		p.workers.Go(p.maintainProducerID)
 	}
-	go p.deliverResults()
+	go p.runCallbacks()
 	return p, nil
 }
 
@@ -104,24 +114,25 @@ func (p *Producer) Close(ctx context.Context) error {
 	p.closed = true
 	p.mu.Unlock()
 	if again {
-		<-p.delivered
+		<-p.callbacksDone
 		return nil
 	}
 	close(p.closing)
 
-	err := errors.Join(p.awaitOutcomes(ctx), p.abortIfOpen(ctx))
+	flushErr := p.awaitOutcomes(ctx)
+	abortErr := p.abortIfOpen(ctx)
 	p.mu.Lock()
-	p.stop() // under the lock, so that no link starts after it
+	p.stop() // under the lock, so that no sender starts after it
 	p.mu.Unlock()
 	p.workers.Wait()
 	p.client.Close()
 
 	p.mu.Lock()
 	p.failAll(ErrClosed)
-	p.ledger.final = true
+	p.incomplete.final = true
 	p.mu.Unlock()
-	p.wantDelivery.Raise()
-	<-p.delivered
+	p.wantCallbacks.Raise()
+	<-p.callbacksDone
 
 	if p.config.Partitioner != nil {
 		p.config.Partitioner.Close()
@@ -129,5 +140,6 @@ func (p *Producer) Close(ctx context.Context) error {
 	for _, interceptor := range p.config.Interceptors {
 		interceptor.Close()
 	}
-	return errors.Join(err, p.takeUnreported())
+	unreported := p.takeUnreported()
+	return errors.Join(flushErr, abortErr, unreported)
 }

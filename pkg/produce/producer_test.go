@@ -21,26 +21,36 @@ import (
 func TestRecordsArriveWhole(t *testing.T) {
 	for codec := range kafka.Zstd + 1 {
 		t.Run(codec.String(), func(t *testing.T) {
-			r := newRig(t, 2, func(c *produce.Config) { c.Compression, c.BatchSize, c.Linger = codec, 1<<20, time.Minute })
+			r := newRig(t, 2, func(c *produce.Config) {
+				c.Compression = codec
+				c.BatchSize = 1 << 20
+				c.Linger = time.Minute
+			})
 			at := time.UnixMilli(1_700_000_000_123)
 			sent := []produce.Record{
 				{Key: nil, Value: []byte{}},
-				{Key: []byte{}, Value: nil, Headers: []kafka.Header{{Key: "h", Value: nil}, {Key: "h", Value: []byte{0, 255}}}},
+				{Key: []byte{}, Value: nil, Headers: []kafka.Header{{Key: "h"}, {Key: "h", Value: []byte{0, 255}}}},
 				{Key: []byte("k"), Value: []byte(strings.Repeat("long", 50_000))},
 			}
 			for i := range sent {
-				sent[i].Topic, sent[i].Partition, sent[i].Timestamp = topic, new(int32(1)), at.Add(-time.Duration(i)*time.Hour)
+				sent[i].Topic = topic
+				sent[i].Partition = new(int32(1))
+				sent[i].Timestamp = at.Add(-time.Duration(i) * time.Hour)
 				kafkatest.Must(t, r.producer.Send(r.ctx, sent[i], nil))
 			}
 			r.flush()
 
 			var got []produce.Record
 			for _, stored := range kafkatest.ReadLog(t, r.cluster.Addresses(), topic) {
-				record := produce.Record{Topic: topic, Partition: &stored.Partition, Key: stored.Key, Value: stored.Value, Timestamp: stored.Timestamp}
+				record := produce.Record{
+					Topic: topic, Partition: &stored.Partition,
+					Key: stored.Key, Value: stored.Value, Timestamp: stored.Timestamp,
+				}
 				for _, header := range stored.Headers {
 					record.Headers = append(record.Headers, kafka.Header(header))
 				}
-				if got = append(got, record); stored.Attrs.CompressionType() != uint8(codec) {
+				got = append(got, record)
+				if stored.Attrs.CompressionType() != uint8(codec) {
 					t.Errorf("stored with codec %d", stored.Attrs.CompressionType())
 				}
 			}
@@ -52,17 +62,26 @@ func TestRecordsArriveWhole(t *testing.T) {
 }
 
 func TestAcks(t *testing.T) {
-	for acks, wantOffset := range map[produce.Acks]int64{produce.AcksAll: 1, produce.AcksLeader: 1, produce.AcksNone: -1} {
+	offsets := map[produce.Acks]int64{produce.AcksAll: 1, produce.AcksLeader: 1, produce.AcksNone: -1}
+	for acks, wantOffset := range offsets {
 		t.Run(acks.String(), func(t *testing.T) {
-			r := newRig(t, 1, func(c *produce.Config) { c.Acks, c.Linger, c.BatchSize = acks, time.Minute, 1<<14 })
+			r := newRig(t, 1, func(c *produce.Config) {
+				c.Acks = acks
+				c.Linger = time.Minute
+				c.BatchSize = 1 << 14
+			})
 			r.warm()
 			result, err := r.producer.SendSync(r.ctx, produce.Record{Topic: topic, Key: []byte("key"), Tag: 7})
-			if err != nil || result.Outcome != produce.Acknowledged || result.Offset != wantOffset || result.Topic != topic ||
-				result.Partition != 0 || result.Tag != 7 || result.KeySize != 3 || time.Since(result.Timestamp).Abs() > time.Minute {
+			if err != nil || result.Outcome != produce.Acknowledged || result.Offset != wantOffset ||
+				result.Topic != topic || result.Partition != 0 || result.Tag != 7 || result.KeySize != 3 ||
+				time.Since(result.Timestamp).Abs() > time.Minute {
 				t.Fatalf("%+v", result)
 			}
-			kafkatest.Eventually(t, "both are stored", func() bool { return r.cluster.Fake.PartitionInfo(topic, 0).HighWatermark == 2 })
-			if id := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)[0].ProducerID; (id >= 0) != (acks == produce.AcksAll) {
+			kafkatest.Eventually(t, "both are stored", func() bool {
+				return r.cluster.Fake.PartitionInfo(topic, 0).HighWatermark == 2
+			})
+			id := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)[0].ProducerID
+			if (id >= 0) != (acks == produce.AcksAll) {
 				t.Errorf("producer id %d", id)
 			}
 		})
@@ -78,7 +97,10 @@ func TestLogAppendTimeIsReported(t *testing.T) {
 }
 
 func TestSendCopiesTheRecord(t *testing.T) {
-	r := newRig(t, 1, func(c *produce.Config) { c.Linger, c.BatchSize = time.Minute, 1<<14 })
+	r := newRig(t, 1, func(c *produce.Config) {
+		c.Linger = time.Minute
+		c.BatchSize = 1 << 14
+	})
 	value := []byte("before")
 	kafkatest.Must(t, r.producer.Send(r.ctx, produce.Record{Topic: topic, Value: value}, nil))
 	copy(value, "after!")
@@ -89,14 +111,21 @@ func TestSendCopiesTheRecord(t *testing.T) {
 }
 
 func TestLingerSendsWithoutAFlush(t *testing.T) {
-	r := newRig(t, 1, func(c *produce.Config) { c.Linger, c.BatchSize = 20*time.Millisecond, 1<<14 })
+	r := newRig(t, 1, func(c *produce.Config) {
+		c.Linger = 20 * time.Millisecond
+		c.BatchSize = 1 << 14
+	})
 	r.send(3)
-	kafkatest.Eventually(t, "they are acknowledged", func() bool { return len(r.history.Results(produce.Acknowledged)) == 3 })
+	kafkatest.Eventually(t, "they are acknowledged", func() bool {
+		return len(r.history.Results(produce.Acknowledged)) == 3
+	})
 }
 
 func TestReadyPartitionsShareARequest(t *testing.T) {
 	r := newRig(t, 30, func(c *produce.Config) {
-		c.Linger, c.BatchSize, c.Partitioner = time.Minute, 1<<14, produce.RoundRobin()
+		c.Linger = time.Minute
+		c.BatchSize = 1 << 14
+		c.Partitioner = produce.RoundRobin()
 	})
 	r.send(300)
 	r.verify(0, 0)
@@ -106,7 +135,10 @@ func TestReadyPartitionsShareARequest(t *testing.T) {
 }
 
 func TestManyGoroutines(t *testing.T) {
-	r := newRig(t, 5, func(c *produce.Config) { c.BatchSize, c.BufferMemory = 1000, 8000 })
+	r := newRig(t, 5, func(c *produce.Config) {
+		c.BatchSize = 1000
+		c.BufferMemory = 8000
+	})
 	histories := make([]*kafkatest.History, 8)
 	var senders sync.WaitGroup
 	for i := range histories {
@@ -150,7 +182,10 @@ func TestRefusedSends(t *testing.T) {
 }
 
 func TestFullBufferBlocksUntilMaxBlockOrCancel(t *testing.T) {
-	r := newRig(t, 1, func(c *produce.Config) { c.BufferMemory, c.MaxBlock = 4096, time.Second })
+	r := newRig(t, 1, func(c *produce.Config) {
+		c.BufferMemory = 4096
+		c.MaxBlock = time.Second
+	})
 	r.warm()
 	released := make(chan struct{})
 	r.onProduce(0, 1, holdUntil(released, (*kafkatest.Exchange).Pass))
@@ -161,7 +196,8 @@ func TestFullBufferBlocksUntilMaxBlockOrCancel(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(r.ctx)
 	cancel()
-	if err := r.producer.Send(cancelled, produce.Record{Topic: topic, Value: make([]byte, 400)}, nil); !errors.Is(err, context.Canceled) {
+	err := r.producer.Send(cancelled, produce.Record{Topic: topic, Value: make([]byte, 400)}, nil)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	close(released)
@@ -171,7 +207,11 @@ func TestFullBufferBlocksUntilMaxBlockOrCancel(t *testing.T) {
 
 // The two small records share a batch, although one between them waits for memory long past the linger.
 func TestAFullBufferDoesNotCutBatchesShort(t *testing.T) {
-	r := newRig(t, 1, func(c *produce.Config) { c.BufferMemory, c.BatchSize, c.MaxBlock = 8192, 4096, time.Second })
+	r := newRig(t, 1, func(c *produce.Config) {
+		c.BufferMemory = 8192
+		c.BatchSize = 4096
+		c.MaxBlock = time.Second
+	})
 	r.warm()
 	released := make(chan struct{})
 	held := r.onProduce(0, 1, holdUntil(released, (*kafkatest.Exchange).Pass))
@@ -181,7 +221,8 @@ func TestAFullBufferDoesNotCutBatchesShort(t *testing.T) {
 		r.sendSized(1, size)
 	}
 	close(released)
-	if r.verify(1, 0); r.producer.Stats().Batches != 3 {
+	r.verify(1, 0)
+	if r.producer.Stats().Batches != 3 {
 		t.Errorf("%+v", r.producer.Stats())
 	}
 }
@@ -194,7 +235,8 @@ func TestTopicThatNeverAppears(t *testing.T) {
 		}
 	})})
 	_, err := r.producer.SendSync(r.ctx, produce.Record{Topic: topic})
-	if !errors.Is(err, kafka.RequestTimedOut) || !strings.Contains(err.Error(), "Topic t not present in metadata after 200 ms") {
+	if !errors.Is(err, kafka.RequestTimedOut) ||
+		!strings.Contains(err.Error(), "Topic t not present in metadata after 200 ms") {
 		t.Errorf("got %v", err)
 	}
 }

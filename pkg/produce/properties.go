@@ -19,7 +19,8 @@ func ConfigFromProperties(p client.Properties) (Config, error) {
 	r := props.NewReader(p)
 	props.Choice(r, "acks", &config.Acks,
 		props.Word("all", AcksAll), props.Word("-1", AcksAll), props.Word("1", AcksLeader), props.Word("0", AcksNone))
-	props.Choice(r, "enable.idempotence", &config.Idempotence, props.Word("true", IdempotenceOn), props.Word("false", IdempotenceOff))
+	props.Choice(r, "enable.idempotence", &config.Idempotence,
+		props.Word("true", IdempotenceOn), props.Word("false", IdempotenceOff))
 	r.Int("max.in.flight.requests.per.connection", &config.MaxInFlight, 1)
 
 	r.Int("batch.size", &config.BatchSize, 0)
@@ -31,7 +32,8 @@ func ConfigFromProperties(p client.Properties) (Config, error) {
 	r.Millis("delivery.timeout.ms", &config.DeliveryTimeout)
 
 	props.Choice(r, "compression.type", &config.Compression, props.Word("none", kafka.Compression(0)),
-		props.Word("gzip", kafka.Gzip), props.Word("snappy", kafka.Snappy), props.Word("lz4", kafka.Lz4), props.Word("zstd", kafka.Zstd))
+		props.Word("gzip", kafka.Gzip), props.Word("snappy", kafka.Snappy),
+		props.Word("lz4", kafka.Lz4), props.Word("zstd", kafka.Zstd))
 	r.Int("compression."+config.Compression.String()+".level", &config.CompressionLevel, -1<<17)
 
 	readPartitioner(r, &config)
@@ -47,7 +49,8 @@ func readPartitioner(r *props.Reader, config *Config) {
 	const java = "org.apache.kafka.clients.producer."
 	r.Bool("partitioner.ignore.keys", &config.IgnoreKeys)
 	r.Bool("partitioner.adaptive.partitioning.enable", &config.AdaptivePartitioning)
-	r.Only("partitioner.availability.timeout.ms", "slow partitions are avoided by the length of their queues alone", "0")
+	r.Only("partitioner.availability.timeout.ms",
+		"slow partitions are avoided by the length of their queues alone", "0")
 	r.Only("partitioner.rack.aware", "partitioning by rack is not supported", "false")
 
 	switch r.Get("partitioner.class") {
@@ -61,6 +64,7 @@ func readPartitioner(r *props.Reader, config *Config) {
 	case "random":
 		config.Partitioner = Random()
 	default:
-		r.Reject("partitioner.class", "must be default, sticky, classic, round-robin, random or one of Kafka's own classes")
+		r.Reject("partitioner.class",
+			"must be default, sticky, classic, round-robin, random or one of Kafka's own classes")
 	}
 }

@@ -20,10 +20,12 @@ func configFrom(t *testing.T, text string) (produce.Config, error) {
 }
 
 func TestProperties(t *testing.T) {
-	config, err := configFrom(t, "acks=1\nlinger.ms=20 \ncompression.type=ZSTD\ncompression.zstd.level=7\nschema.registry.url=x\nbatch.size=\n"+
+	config, err := configFrom(t, "acks=1\nlinger.ms=20 \ncompression.type=ZSTD\ncompression.zstd.level=7\n"+
+		"schema.registry.url=x\nbatch.size=\n"+
 		"partitioner.class=org.apache.kafka.clients.producer.RoundRobinPartitioner")
 	kafkatest.Must(t, err)
-	if config.Acks != produce.AcksLeader || config.Idempotent() || config.Linger != 20*time.Millisecond || config.Compression != kafka.Zstd ||
+	if config.Acks != produce.AcksLeader || config.Idempotent() || config.Linger != 20*time.Millisecond ||
+		config.Compression != kafka.Zstd ||
 		config.CompressionLevel != 7 || config.BatchSize != 16384 || config.Partitioner == nil {
 		t.Errorf("%+v", config)
 	}

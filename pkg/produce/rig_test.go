@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/kgo-cli/kgo/internal/sandbox"
 	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 
@@ -30,6 +32,36 @@ type rig struct {
 	config   produce.Config
 	producer *produce.Producer
 	history  *kafkatest.History
+	requests requestLog
+}
+
+// requestLog has the version of each request that the producers have sent, by its name.
+type requestLog struct {
+	mu       sync.Mutex
+	versions map[string][]int16
+}
+
+func (l *requestLog) add(e client.RequestEvent) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.versions[e.API] = append(l.versions[e.API], e.Version)
+}
+
+func (l *requestLog) count(api string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.versions[api])
+}
+
+// version is that of the last such request.
+func (l *requestLog) version(api string) (version int16, sent bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	versions := l.versions[api]
+	if len(versions) == 0 {
+		return 0, false
+	}
+	return versions[len(versions)-1], true
 }
 
 // newRig makes a batch of each record, unless configure says otherwise, so that tests can count batches.
@@ -40,7 +72,11 @@ func newRig(t *testing.T, partitions int32, configure func(*produce.Config)) *ri
 	kafkatest.CreateTopic(t, r.cluster.Addresses(), admin.NewTopic{Name: topic, Partitions: partitions})
 	r.proxy = kafkatest.NewProxy(t, r.cluster.Addresses())
 	r.config = produce.DefaultConfig()
-	r.config.Client, r.config.BatchSize, r.config.Linger = kafkatest.Config(r.proxy.Addresses), 0, time.Millisecond
+	r.config.Client = kafkatest.Config(r.proxy.Addresses)
+	r.config.BatchSize = 0
+	r.config.Linger = time.Millisecond
+	r.requests.versions = map[string][]int16{}
+	r.config.Client.Hooks.OnRequest = r.requests.add
 	if configure != nil {
 		configure(&r.config)
 	}
@@ -116,12 +152,15 @@ func answer(fill func(*ack, kmsg.RecordBatch)) func(*kafkatest.Exchange) {
 		request := e.Request.(*kmsg.ProduceRequest)
 		reply := request.ResponseKind().(*kmsg.ProduceResponse)
 		for _, topic := range request.Topics {
-			acks := kmsg.ProduceResponseTopic{Topic: topic.Topic}
+			acks := kmsg.ProduceResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID}
 			for _, p := range topic.Partitions {
 				var batch kmsg.RecordBatch
 				_ = batch.ReadFrom(p.Records)
-				acks.Partitions = append(acks.Partitions, ack{Partition: p.Partition, BaseOffset: -1, LogAppendTime: -1, LogStartOffset: -1})
-				fill(&acks.Partitions[len(acks.Partitions)-1], batch)
+				a := kmsg.NewProduceResponseTopicPartition()
+				a.Partition = p.Partition
+				a.BaseOffset = -1
+				fill(&a, batch)
+				acks.Partitions = append(acks.Partitions, a)
 			}
 			reply.Topics = append(reply.Topics, acks)
 		}

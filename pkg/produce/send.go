@@ -12,24 +12,25 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// maxTopicName is Kafka's limit.
-const maxTopicName = 249
-
 // Send copies r into a batch and returns, and later calls done with the outcome. It waits only for a new
 // topic's metadata or for buffer memory, and then for no longer than ctx and MaxBlock allow.
 //
 // If Send returns an error, the record is not written and done is not called. Callbacks run one at a time,
-// in order within a partition, and hold up the others while they block. They may call Send, but nothing that
-// waits for outcomes. With a nil done, a failure is reported by the next Flush or Close.
+// in order within a partition, and hold up the others while they block. With a nil done, a failure is
+// reported by the next Flush or Close.
+//
+// A callback may call Send, but nothing that waits for outcomes. Memory is freed only as callbacks return, so a
+// callback's Send does not wait for any: what it sends may exceed BufferMemory.
 func (p *Producer) Send(ctx context.Context, r Record, done func(Result)) error {
-	return p.send(ctx, &arrival{Record: r, done: done})
+	return p.send(ctx, &pendingRecord{Record: r, done: done})
 }
 
 // SendSync sends r without lingering, and waits for its outcome. The error is the Result's.
 // If ctx ends first the outcome is [Unknown], because the record is still on its way.
 func (p *Producer) SendSync(ctx context.Context, r Record) (Result, error) {
 	outcome := make(chan Result, 1)
-	if err := p.send(ctx, &arrival{Record: r, done: func(result Result) { outcome <- result }, urgent: true}); err != nil {
+	err := p.send(ctx, &pendingRecord{Record: r, done: func(result Result) { outcome <- result }, urgent: true})
+	if err != nil {
 		return refused(&r, err), err
 	}
 	select {
@@ -43,11 +44,13 @@ func (p *Producer) SendSync(ctx context.Context, r Record) (Result, error) {
 }
 
 func refused(r *Record, err error) Result {
-	return Result{Err: err, Topic: r.Topic, Partition: -1, Offset: -1, Tag: r.Tag, KeySize: len(r.Key), ValueSize: len(r.Value)}
+	return Result{
+		Err: err, Topic: r.Topic, Partition: -1, Offset: -1, Tag: r.Tag, KeySize: len(r.Key), ValueSize: len(r.Value),
+	}
 }
 
-// arrival is a record on its way into a batch.
-type arrival struct {
+// pendingRecord is a record on its way into a batch.
+type pendingRecord struct {
 	Record
 	content record.Content
 	size    int // of content
@@ -56,112 +59,111 @@ type arrival struct {
 	urgent  bool
 }
 
-func (p *Producer) send(ctx context.Context, a *arrival) error {
-	a.sent = p.now()
+func (p *Producer) send(ctx context.Context, r *pendingRecord) error {
+	r.sent = p.now()
 	for _, interceptor := range p.config.Interceptors {
-		a.Record = interceptor.OnSend(a.Record)
+		r.Record = interceptor.OnSend(r.Record)
 	}
-	a.content = record.Content{Key: a.Key, Value: a.Value, Headers: a.Headers}
-	a.size = a.content.Size()
-	err := p.accept(ctx, a)
+	r.content = record.Content{Key: r.Key, Value: r.Value, Headers: r.Headers}
+	r.size = r.content.Size()
+	err := p.accept(ctx, r)
 	if err != nil {
 		for _, interceptor := range p.config.Interceptors {
-			interceptor.OnAck(refused(&a.Record, err))
+			interceptor.OnAck(refused(&r.Record, err))
 		}
 	}
 	return err
 }
 
-func (p *Producer) accept(ctx context.Context, a *arrival) error {
+func (p *Producer) accept(ctx context.Context, r *pendingRecord) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err := p.admits(); err != nil {
+	if err := p.checkOpen(); err != nil {
 		return err
 	}
-	err := p.accumulate(ctx, a)
-	if err != nil && p.transactional() {
-		p.doomTransaction(err) // or it could commit without this record
+	err := p.accumulate(ctx, r)
+	switch {
+	case err == nil:
+		return nil
+	case p.transactional():
+		return p.refuseInTransaction(err)
+	case errors.Is(err, kafka.RequestTimedOut):
+		return advise(ErrRetriable, err)
+	default:
+		return err
 	}
-	return err
 }
 
-// admits is asked again after every wait.
-func (p *Producer) admits() error {
+// checkOpen says why the producer takes no records, if it does not. It is asked again after every wait.
+func (p *Producer) checkOpen() error {
 	if p.closed {
 		return ErrClosed
 	}
 	if p.transactional() {
-		return p.txn.admits()
+		return p.txn.checkOpen()
 	}
 	return nil
 }
 
-func (p *Producer) accumulate(ctx context.Context, a *arrival) (err error) {
-	if !a.Timestamp.IsZero() && a.Timestamp.Unix() < 0 {
-		return errors.New("a record's timestamp cannot be before 1970")
+func (p *Producer) accumulate(ctx context.Context, r *pendingRecord) error {
+	if err := checkRecord(&r.Record); err != nil {
+		return err
+	}
+	if err := p.checkSize(r); err != nil {
+		return err
 	}
 	t := p.lastTopic
-	if t == nil || t.Name != a.Topic || !t.usable() {
-		if t, err = p.awaitTopic(ctx, a); err != nil {
+	if t == nil || t.Name != r.Topic || !t.usable() {
+		var err error
+		t, err = p.awaitTopic(ctx, r)
+		if err != nil {
 			return err
 		}
 		p.lastTopic = t
 	}
-	part, err := p.choosePartition(ctx, t, a)
+	part, err := p.choosePartition(ctx, t, r)
 	if err != nil {
 		return err
 	}
-	if p.appendToOpenBatch(part, a, false) {
+	appended := p.appendToOpenBatch(part, r, false)
+	if appended {
 		return nil
 	}
-	if err := p.checkSize(a); err != nil {
-		return err
-	}
-	return p.appendToNewBatch(ctx, part, a)
+	return p.appendToNewBatch(ctx, part, r)
 }
 
-func (p *Producer) choosePartition(ctx context.Context, t *topic, a *arrival) (*partition, error) {
+func (p *Producer) choosePartition(ctx context.Context, t *topic, r *pendingRecord) (*partition, error) {
 	var id int32
 	switch {
-	case a.Partition != nil:
-		if id = *a.Partition; id >= t.Partitions { // It may have been added a moment ago.
-			if err := p.awaitFreshMetadata(ctx, a); err != nil {
+	case r.Partition != nil:
+		id = *r.Partition
+		if id >= t.Partitions { // It may have been added a moment ago.
+			if err := p.awaitFreshMetadata(ctx, r); err != nil {
 				return nil, err
 			}
 		}
 	case p.config.Partitioner != nil:
-		id = p.config.Partitioner.Partition(t.Topic, a.Key, a.Value)
-	case a.Key != nil && !p.config.IgnoreKeys:
-		id = PartitionForKey(a.Key, t.Partitions)
+		id = p.config.Partitioner.Partition(t.Topic, r.Key, r.Value)
+	case r.Key != nil && !p.config.IgnoreKeys:
+		id = PartitionForKey(r.Key, t.Partitions)
 	default:
-		return p.stickyPartition(t, a), nil
+		return p.stickyPartition(t, r), nil
 	}
 	if id < 0 || id >= t.Partitions {
-		message := fmt.Sprintf("partition %d is out of range: topic %q has partitions 0 to %d", id, t.Name, t.Partitions-1)
+		message := fmt.Sprintf("partition %d is out of range: topic %q has partitions 0 to %d",
+			id, t.Name, t.Partitions-1)
 		return nil, &client.Error{Code: kafka.UnknownTopicOrPartition, Message: message}
 	}
 	return t.partitions[id], nil
-}
-
-func (p *Producer) checkSize(a *arrival) error {
-	size := record.SizeAlone(a.size)
-	name, limit := "max.request.size", p.config.MaxRequestSize
-	if size <= limit {
-		name, limit, size = "buffer.memory", p.config.BufferMemory, size+entrySize
-	}
-	if size <= limit {
-		return nil
-	}
-	return &client.Error{Code: kafka.MessageSizeTooLarge, Message: fmt.Sprintf("the record takes %d bytes, and %s is %d", size, name, limit)}
 }
 
 // errBlocked is the cause that block gives when MaxBlock has passed.
 var errBlocked = errors.New("max.block.ms has passed")
 
 // block lets go of the lock until event fires, and then checks that the record may still be sent.
-func (p *Producer) block(ctx context.Context, a *arrival, event <-chan struct{}) error {
+func (p *Producer) block(ctx context.Context, r *pendingRecord, event <-chan struct{}) error {
 	began := p.now()
-	timer := time.NewTimer(a.sent + p.config.MaxBlock - began)
+	timer := time.NewTimer(r.sent + p.config.MaxBlock - began)
 	defer timer.Stop()
 	p.mu.Unlock()
 	var err error
@@ -176,16 +178,7 @@ func (p *Producer) block(ctx context.Context, a *arrival, event <-chan struct{})
 	p.mu.Lock()
 	p.stats.Blocked += p.now() - began
 	if err == nil {
-		err = p.admits()
+		err = p.checkOpen()
 	}
 	return err
-}
-
-// timeout is an error that scripts know as TimeoutException, with what lay behind it if that is known.
-func timeout(message string, cause error) error {
-	err := &client.Error{Code: kafka.RequestTimedOut, Message: message}
-	if cause == nil {
-		return err
-	}
-	return fmt.Errorf("%w: %w", err, cause)
 }

@@ -5,85 +5,110 @@ import (
 	"math"
 	"slices"
 
+	"github.com/segmentio/kafka-go"
+
 	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
 var errOvertaken = errors.New("a later batch was stored first, so this one would be out of order")
 
-// adoptIdentity reports whether the partition can number a new batch. It moves on to the producer's current
-// identity only when every batch that it numbered under the last one is settled.
-func (p *Producer) adoptIdentity(part *partition) bool {
+// adoptProducerID moves a partition on to the producer's current id and epoch, and sequence number 0, once every
+// batch that it numbered under the last one is complete.
+func (p *Producer) adoptProducerID(part *partition) {
 	switch {
-	case part.broken:
-		return false
-	case p.identity == noIdentity():
+	case p.producerID == noProducerID():
 		p.wantCoordinator.Raise()
-		return false
-	case part.identity == p.identity:
-		return true
-	case part.inFlight > 0 || part.queue.all()[0].numbered:
-		return false
+	case part.producerID == p.producerID || part.sequenceGap:
+	case part.inFlight == 0 && !part.queue.oldest().hasSequence:
+		part.producerID = p.producerID
+		part.nextSequence = 0
+		part.mayPipeline = false
 	}
-	part.identity, part.nextSequence, part.proven = p.identity, 0, false
-	return true
 }
 
-func (p *Producer) number(b *batch) {
+func (p *Producer) canAssignSequence(part *partition) bool {
+	return !part.sequenceGap && part.producerID == p.producerID && p.producerID != noProducerID()
+}
+
+func (p *Producer) assignSequence(b *batch) {
 	part := b.partition
-	b.numbered = true
+	b.hasSequence = true
 	b.origin = record.Origin{
-		ProducerID: part.identity.id, Epoch: part.identity.epoch, Sequence: part.nextSequence, Transactional: p.transactional(),
+		ProducerID:    part.producerID.id,
+		Epoch:         part.producerID.epoch,
+		Sequence:      part.nextSequence,
+		Transactional: p.transactional(),
 	}
-	part.nextSequence = sequenceAfter(part.nextSequence, len(b.entries))
+	part.nextSequence = sequenceAfter(part.nextSequence, b.recordCount())
 }
 
 func sequenceAfter(sequence int32, records int) int32 {
 	return (sequence + int32(records)) & math.MaxInt32
 }
 
-// mendSequence starts a broken partition again under a new identity. Nothing of it may be in flight.
+// restartSequence starts a partition whose sequence has a gap again from 0. Nothing of it may be in flight.
 //
 // A batch in doubt keeps its numbers, since only under them can the broker tell whether it has the batch.
-// While there is one, the partition stays broken and goes on retrying in the old sequence.
-func (p *Producer) mendSequence(part *partition) {
-	if slices.ContainsFunc(part.queue.all(), func(b *batch) bool { return b.inDoubt && !b.settled }) {
+// While there is one, the gap stays, and the partition goes on retrying in the old sequence.
+func (p *Producer) restartSequence(part *partition) {
+	if slices.ContainsFunc(part.queue.all(), func(b *batch) bool { return b.inDoubt && !b.completed }) {
 		return
 	}
 	overtaken := false
 	for _, b := range slices.Backward(slices.Clone(part.queue.all())) {
 		switch {
-		case b.settled:
+		case b.completed:
 			overtaken = overtaken || b.err == nil
 		case overtaken:
 			p.fail(b, errOvertaken)
 		default:
-			b.numbered = false
+			b.hasSequence = false
 		}
 	}
-	if part.identity == p.identity {
-		p.identity = p.identity.next()
+	// Only the coordinator can bump the epoch of a transactional id.
+	if part.producerID == p.producerID && !p.transactional() {
+		p.producerID = p.producerID.bumpEpoch()
 	}
-	part.broken, part.identity = false, noIdentity()
+	part.sequenceGap = false
+	part.producerID = noProducerID()
 }
 
-// onSequenceError handles a broker's refusal of a batch's numbers.
-func (p *Producer) onSequenceError(b *batch, logStartOffset int64, err error) {
+func (p *Producer) isSequenceError(code kafka.Error) bool {
+	return code == kafka.OutOfOrderSequenceNumber || code == kafka.UnknownProducerId ||
+		code == kafka.InvalidProducerEpoch && !p.transactional()
+}
+
+// handleSequenceError handles a broker's refusal of a batch's producer id, epoch or sequence number.
+func (p *Producer) handleSequenceError(b *batch, logStartOffset int64, err error) {
 	part := b.partition
-	switch {
-	case b != part.queue.all()[0]:
-		// An echo of the failure of an earlier batch, which is retried first.
-	case p.transactional():
-		p.fail(b, err) // Only the coordinator can give a transactional id a new epoch.
-	case part.broken || part.identity != p.identity || logStartOffset > part.lastOffset:
-		// The hole is of our own making, or retention has taken all that the broker knew of this producer.
-		// The old sequence is at its end, and can no longer tell what became of a batch in doubt.
-		part.broken = true
-		for _, stranded := range slices.Clone(part.queue.all()) {
-			if stranded.inDoubt && !stranded.settled && !stranded.inFlight {
-				p.fail(stranded, err)
-			}
-		}
-	default:
+	oldest := b == part.queue.oldest()
+	ownGap := part.sequenceGap || part.producerID != p.producerID
+	// Retention has taken all that the broker knew of this producer.
+	expired := logStartOffset > part.lastOffset
+	restartable := ownGap || expired
+	if p.transactional() {
+		// In the same epoch, only a broker that knows nothing of the producer takes sequence number 0 again.
+		restartable = expired && errors.Is(err, kafka.UnknownProducerId)
+	}
+	if oldest && !restartable {
 		p.fail(b, err) // The broker has lost records, and the caller must hear of it.
+		return
+	}
+
+	if b.err == nil {
+		b.err = err
+	}
+	if b.failures > 0 || oldest && !part.sequenceGap {
+		p.backOff(b, err)
+	}
+	if !oldest {
+		return // This only echoes the failure of an earlier batch, which is retried first.
+	}
+	// The old sequence is at its end, so it cannot tell what became of a batch in doubt.
+	part.sequenceGap = true
+	for _, stranded := range slices.Clone(part.queue.all()) {
+		if stranded.inDoubt && !stranded.completed && !stranded.inFlight {
+			p.fail(stranded, err)
+		}
 	}
 }

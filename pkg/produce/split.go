@@ -1,55 +1,55 @@
 package produce
 
-import (
-	"math"
+import "github.com/kgo-cli/kgo/internal/protocol/record"
 
-	"github.com/kgo-cli/kgo/internal/protocol/record"
-)
-
-// split replaces a batch that the broker found too large, and certainly did not store, with its two halves.
-// They share out its sequence numbers, so the batches behind it keep theirs.
-func (p *Producer) split(b *batch) (err error) {
-	plain := []byte(b.wire[record.HeaderSize:])
-	if b.wire.Codec() != 0 {
-		if plain, err = (&record.Decompressor{Limit: math.MaxInt32}).Decompress(nil, b.wire); err != nil {
-			return err
-		}
-	}
-	var builders [2]record.Builder
-	for i := range builders {
-		builders[i].Reset(make([]byte, record.HeaderSize))
-	}
-	middle := len(b.entries) / 2
-	for i, cursor := 0, b.wire.Records(plain); cursor.More(); i++ {
-		var r record.Record
-		if err := cursor.Next(&r); err != nil {
-			return err
-		}
-		builders[min(i/middle, 1)].Append(r.Timestamp, &r.Content, r.Size())
+// splitOrFail replaces a batch that the broker found too large with its two halves, if it certainly is not stored.
+// The halves share out its sequence numbers, so the batches behind it keep theirs.
+func (p *Producer) splitOrFail(b *batch, tooLarge error) {
+	records, err := b.decode()
+	if err != nil || len(records) == 1 || b.inDoubt {
+		p.fail(b, tooLarge)
+		return
 	}
 
-	first := p.halfOf(b, &builders[0], b.entries[:middle])
-	second := p.halfOf(b, &builders[1], b.entries[middle:])
-	if b.numbered {
+	middle := len(records) / 2
+	middleEntry := b.sentEntries()[middle]
+	first := p.partOf(b, records[:middle], 0, middleEntry)
+	second := p.partOf(b, records[middle:], middleEntry, len(b.entries))
+	if b.hasSequence {
 		second.origin.Sequence = sequenceAfter(b.origin.Sequence, middle)
 	}
-	p.ledger.insertAfter(b, first)
-	p.ledger.insertAfter(first, second)
-	p.ledger.remove(b)
+	p.incomplete.insertAfter(b, first)
+	p.incomplete.insertAfter(first, second)
+	p.incomplete.remove(b)
 	b.partition.queue.replace(b, first, second)
 
 	t := b.partition.topic
-	t.ceiling = min(t.ceiling, max(b.builder.Len()/2, smallestBuffer))
+	t.maxBatchSize = min(t.maxBatchSize, max(b.builder.Len()/2, smallestBuffer))
 	p.stats.SplitBatches++
-	b.delivered = true // Its halves report for it.
-	return nil
+	b.reported = true // Its halves report for it.
 }
 
-func (p *Producer) halfOf(b *batch, records *record.Builder, entries []entry) *batch {
-	half := p.newBatch(b.partition, p.memory.take(records.Len()))
-	records.MoveTo(half.buffer)
-	half.builder, half.entries = *records, append(half.entries, entries...)
-	half.serial, half.deadline, half.origin, half.numbered = b.serial, b.deadline, b.origin, b.numbered
-	p.memory.used += len(entries) * entrySize
+// partOf makes a batch of the entries of b from first up to end, whose records are given.
+func (p *Producer) partOf(b *batch, records []record.Record, first, end int) *batch {
+	// The size is known only once the records are encoded, so they move into the pool's memory afterwards.
+	half := p.newBatch(b.partition, make([]byte, record.HeaderSize))
+	for i := range records {
+		half.appendDecoded(&records[i])
+	}
+	half.buffer = p.memory.take(half.builder.Len())
+	half.builder.MoveTo(half.buffer)
+
+	half.entries = append(half.entries, b.entries[first:end]...)
+	p.memory.used += len(half.entries) * entrySize
+	half.rejected = map[int]error{}
+	for i, err := range b.rejected {
+		if first <= i && i < end {
+			half.rejected[i-first] = err
+		}
+	}
+	half.serial = b.serial
+	half.deadline = b.deadline
+	half.origin = b.origin
+	half.hasSequence = b.hasSequence
 	return half
 }

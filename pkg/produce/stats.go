@@ -15,8 +15,10 @@ type Stats struct {
 
 	// Blocked is the time that sends have waited for metadata or memory.
 	Blocked time.Duration
-	// Throttled is the time that brokers have asked the producer to hold back.
-	Throttled time.Duration
+	// Throttled is the time that brokers have asked the producer to hold back, and ThrottledRequests is the number of
+	// responses that asked. While they rise, a quota is the limit.
+	Throttled         time.Duration
+	ThrottledRequests int64
 	// PeakBuffered is the most of BufferMemory that was in use when a batch began, in bytes.
 	PeakBuffered int
 }

@@ -4,15 +4,15 @@ import "math/rand/v2"
 
 // stickyPartition is the default for null keys: a batch's worth of bytes goes to one partition, then to another.
 // Counting bytes, not batches, keeps a slow broker, whose batches stay open longer, from getting more.
-func (p *Producer) stickyPartition(t *topic, a *arrival) *partition {
+func (p *Producer) stickyPartition(t *topic, r *pendingRecord) *partition {
 	part := t.sticky
-	if part != nil && part.link != nil {
-		if b := part.open; b != nil && b.builder.Len()+b.builder.Growth(p.timestamp(a), a.size) <= b.limit {
-			t.stickyBytes += a.size
+	if part != nil && part.sender != nil {
+		if b := part.open; b != nil && b.builder.Len()+b.builder.Growth(p.timestamp(r), r.size) <= b.limit {
+			t.stickyBytes += r.size
 			return part
 		}
-		if part.open == nil && t.stickyBytes+a.size <= p.batchLimit(t) {
-			t.stickyBytes += a.size
+		if part.open == nil && t.stickyBytes+r.size <= p.batchLimit(t) {
+			t.stickyBytes += r.size
 			return part
 		}
 		p.closeBatch(part)
@@ -24,6 +24,7 @@ func (p *Producer) stickyPartition(t *topic, a *arrival) *partition {
 			part = other
 		}
 	}
-	t.sticky, t.stickyBytes = part, a.size
+	t.sticky = part
+	t.stickyBytes = r.size
 	return part
 }

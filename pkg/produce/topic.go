@@ -22,7 +22,8 @@ type topic struct {
 	stickyBytes int
 
 	compressionRatio float64 // compressed over plain, as expected of the next batch
-	ceiling          int     // on a batch: max.request.size, or less once a broker has refused one
+	maxBatchSize     int     // max.request.size, or less once a broker has refused a batch
+	takesNullKeys    bool    // a broker has stored one
 }
 
 // usable is false for a topic that is new, or that the cluster refuses.
@@ -36,7 +37,8 @@ func (t *topic) learnCompression(plain, compressed int) {
 }
 
 func (p *Producer) updateTopic(t *topic, metadata client.TopicMetadata, live map[int32]bool) {
-	if t.err = metadata.Err; t.err != nil {
+	t.err = metadata.Err
+	if t.err != nil {
 		t.Available = nil
 		for _, part := range t.partitions {
 			p.setLeader(part, nil)
@@ -50,31 +52,45 @@ func (p *Producer) updateTopic(t *topic, metadata client.TopicMetadata, live map
 		return
 	}
 
-	recreated := t.id != metadata.ID && t.id != client.TopicID{} && metadata.ID != client.TopicID{}
-	t.id, t.Partitions, t.Available = metadata.ID, int32(len(metadata.Partitions)), nil
-	for len(t.partitions) < len(metadata.Partitions) {
+	hasIDs := t.id != client.TopicID{} && metadata.ID != client.TopicID{}
+	if hasIDs && t.id != metadata.ID {
+		p.forgetDeletedTopic(t)
+	}
+	// A topic never loses partitions, so metadata that shows fewer under the same id is stale.
+	if !hasIDs || t.id != metadata.ID || len(metadata.Partitions) > int(t.Partitions) {
+		t.Partitions = int32(len(metadata.Partitions))
+	}
+	t.id = metadata.ID
+	for len(t.partitions) < int(t.Partitions) {
 		t.partitions = append(t.partitions, newPartition(t, int32(len(t.partitions))))
 	}
+
+	t.Available = nil
 	for i, part := range t.partitions {
-		if recreated {
-			part.broken, part.lastOffset = part.identity != noIdentity() && !p.transactional(), -1
-		}
 		switch {
 		case part.id >= t.Partitions:
 			p.setLeader(part, nil)
-			p.failWaiting(part, &client.Error{Code: kafka.UnknownTopicOrPartition, Message: fmt.Sprintf("partition %v no longer exists", part)})
-		case live[metadata.Partitions[i].Leader]:
-			t.Available = append(t.Available, part.id)
-			p.setLeader(part, p.linkTo(metadata.Partitions[i].Leader))
+			message := fmt.Sprintf("partition %v no longer exists", part)
+			p.failWaiting(part, &client.Error{Code: kafka.UnknownTopicOrPartition, Message: message})
+		case i < len(metadata.Partitions):
+			p.updateLeader(part, metadata.Partitions[i], live)
 		default:
-			p.setLeader(part, nil)
+			p.schedule(part)
+		}
+		if part.sender != nil {
+			t.Available = append(t.Available, part.id)
 		}
 	}
 }
 
-func (p *Producer) setLeader(part *partition, leader *link) {
-	if part.link != leader {
-		part.link, part.proven = leader, false
+// forgetDeletedTopic drops what was learnt of a topic whose name has passed to a new one. Waiting batches go there.
+func (p *Producer) forgetDeletedTopic(t *topic) {
+	t.maxBatchSize = p.config.MaxRequestSize
+	t.takesNullKeys = false
+	for _, part := range t.partitions {
+		part.leaderEpoch = -1
+		part.lastOffset = -1
+		part.mayPipeline = false
+		part.sequenceGap = part.producerID != noProducerID() && !p.transactional()
 	}
-	p.schedule(part)
 }

@@ -4,118 +4,122 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/endtxn"
+	"github.com/segmentio/kafka-go/protocol"
 
-	"github.com/kgo-cli/kgo/internal/protocol/wire"
-	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 var (
-	// ErrAborted is the error of a record that was still waiting when its transaction was aborted.
-	ErrAborted = errors.New("the transaction was aborted")
-
-	errNoTransaction = errors.New("no transaction is open: a producer with a transactional id sends between Begin and Commit")
-	errNotTxn        = errors.New("transactions need a transactional id")
-	errOpen          = errors.New("the last transaction has not ended: call Commit or Abort")
-	errCommitPending = errors.New("the commit may have happened: call Commit again to find out")
+	errNoTransaction = errors.New(
+		"no transaction is open: a producer with a transactional id sends between Begin and Commit")
+	errNotTransactional = errors.New("transactions need a transactional id")
+	errStillOpen        = errors.New("the last transaction has not ended: call Commit or Abort")
+	errCommitPending    = advise(ErrCommitAgain,
+		errors.New("the commit may have happened: call Commit again to find out"))
 )
 
-type txnState int8
-
-const (
-	txnNone       txnState = iota
-	txnOpen                // takes records
-	txnEnding              // takes no more
-	txnCommitting          // the coordinator may have the commit
-)
-
-type transaction struct {
-	state txnState
-	doom  error // why it can no longer commit
-
-	partitions []*partition  // that it has records for
-	unenlisted []*partition  // those that the coordinator has yet to hear of
-	enlisting  chan struct{} // not nil while it is being told, and closed after
-	known      bool          // the coordinator may know of the transaction
-	newEpoch   bool          // the next one must start with a new epoch
-}
-
-func (p *Producer) transactional() bool { return p.config.TransactionalID != "" }
-
-func (t *transaction) admits() error {
-	if t.state != txnOpen {
-		return errNoTransaction
-	}
-	return t.doom
-}
-
-// doomTransaction leaves the transaction nothing but to abort, and so sends no more of it.
-func (p *Producer) doomTransaction(cause error) {
-	if p.txn.doom == nil && p.txn.state != txnNone && p.txn.state != txnCommitting {
-		p.txn.doom = fmt.Errorf("the transaction can only be aborted: %w", cause)
-		p.failAll(p.txn.doom)
-	}
-}
-
-// Begin opens a transaction. The first call also fences earlier producers with the same transactional id, and
-// ends what they left open. Begin, SendOffsets, Commit and Abort must not run at the same time as each other.
+// Begin opens a transaction, of version 2 (KIP-890) if the cluster has that. The first call also fences earlier
+// producers with the same transactional id, and ends what they left open. Its errors are [ErrRetriable] or [ErrFatal].
+//
+// Begin, SendOffsets, SendPositions, Commit and Abort must not run at the same time as each other.
 func (p *Producer) Begin(ctx context.Context) error {
 	p.mu.Lock()
-	closed, state, current, newEpoch := p.closed, p.txn.state, p.identity, p.txn.newEpoch
+	closed, txn, producerID := p.closed, p.txn, p.producerID
 	p.mu.Unlock()
 	switch {
 	case !p.transactional():
-		return errNotTxn
+		return errNotTransactional
 	case closed:
 		return ErrClosed
-	case state != txnNone:
-		return errOpen
+	case txn.fatal != nil:
+		return txn.fatal
+	case txn.state == txnCommitting:
+		return errCommitPending
+	case txn.state != txnReady:
+		return errStillOpen
 	}
 
-	next := current
-	if current == noIdentity() || newEpoch {
-		err := p.askCoordinator(ctx, func(ctx context.Context) (err error) {
-			next, err = p.requestIdentity(ctx, current)
-			return err
-		})
+	var v2 bool
+	next := producerID
+	err := p.askCoordinator(ctx, func(ctx context.Context) error {
+		coordinator, err := p.client.Capabilities(ctx, client.TransactionCoordinator(p.config.TransactionalID))
 		if err != nil {
-			return err
+			return fmt.Errorf("finding the transaction coordinator: %w", err)
 		}
-	}
+		v2 = hasTransactionV2(coordinator)
+		if producerID == noProducerID() || txn.epochBumpRequired || v2 != txn.v2 {
+			next, err = p.initProducerID(ctx, producerID)
+		}
+		return err
+	})
+
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.identity, p.txn = next, transaction{state: txnOpen}
-	return nil
+	switch {
+	case err == nil:
+		p.producerID = next
+		p.txn = transactionManager{transaction: transaction{state: txnOpen}, v2: v2}
+		return nil
+	case isAny(err, kafka.ProducerFenced, kafka.InvalidProducerEpoch):
+		p.txn.fatal = advise(ErrFenced, err)
+		return p.txn.fatal
+	case transient(err) || errors.Is(err, transactionAbortable):
+		return advise(ErrRetriable, err)
+	default:
+		return advise(ErrFatal, err)
+	}
 }
 
-// Commit flushes the transaction and commits it. If any of its sends has failed, so does Commit, and the caller
-// must Abort. After a timeout the outcome is open, and Commit may be called again. After kafka.ProducerFenced
-// or kafka.InvalidProducerEpoch the producer can only be closed.
+// hasTransactionV2 also looks at versions, because a proxy may pass the feature on and hide what it needs.
+func hasTransactionV2(broker client.Capabilities) bool {
+	return broker.Feature("transaction.version") >= 2 && broker.MaxVersion(protocol.Produce) >= 12 &&
+		broker.MaxVersion(protocol.EndTxn) >= 5 && broker.MaxVersion(protocol.TxnOffsetCommit) >= 5
+}
+
+// Commit flushes the transaction and commits it. Its error says what to do next:
+//
+//   - [ErrAbortRequired]: nothing is committed, for example because one of the sends failed. Call Abort.
+//   - [ErrCommitAgain]: time ran out, and the commit may have happened. Call Commit again.
+//   - [ErrFatal], of which [ErrFenced] is one: close the producer.
 func (p *Producer) Commit(ctx context.Context) error {
-	if err := p.drainTransaction(ctx, nil); err != nil {
+	if err := p.stopSends(true); err != nil {
 		return err
 	}
-	p.mu.Lock()
-	doom := p.txn.doom
-	if doom == nil {
-		p.txn.state = txnCommitting
+	if err := p.awaitTransaction(ctx); err != nil {
+		return advise(ErrCommitAgain, err)
 	}
-	p.mu.Unlock()
-	if doom != nil {
-		return doom
+	if err := p.beginCommit(); err != nil {
+		return err
 	}
 	return p.endTransaction(ctx, true)
 }
 
-// Abort fails the transaction's waiting records with [ErrAborted], and hides its stored ones from
-// read_committed consumers.
+func (p *Producer) beginCommit() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.txn.fatal != nil:
+		return p.txn.fatal
+	case errors.Is(p.txn.err, ErrAborted): // An Abort did not finish.
+		return advise(ErrAbortRequired, p.txn.err)
+	case p.txn.err != nil:
+		return p.txn.err
+	}
+	p.txn.state = txnCommitting
+	return nil
+}
+
+// Abort fails the transaction's waiting records with [ErrAborted], and hides its stored ones from read_committed
+// consumers. It returns nil only if nothing of the transaction is committed. After [ErrRetriable], call it again.
+// After a Commit that ended with [ErrCommitAgain] it may return that too. Any other failure is [ErrFatal].
 func (p *Producer) Abort(ctx context.Context) error {
-	if err := p.drainTransaction(ctx, ErrAborted); err != nil {
+	if err := p.stopSends(false); err != nil {
 		return err
+	}
+	if err := p.awaitTransaction(ctx); err != nil {
+		return advise(ErrRetriable, err)
 	}
 	return p.endTransaction(ctx, false)
 }
@@ -130,83 +134,40 @@ func (p *Producer) abortIfOpen(ctx context.Context) error {
 	return p.Abort(ctx)
 }
 
-// drainTransaction stops sends, and waits until every record has its outcome. A cause makes it an abort.
-func (p *Producer) drainTransaction(ctx context.Context, cause error) error {
+// stopSends makes the transaction take no more records. For an abort it also fails those that wait.
+func (p *Producer) stopSends(commit bool) error {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	switch {
-	case p.txn.state == txnNone:
-		p.mu.Unlock()
+	case p.txn.fatal != nil:
+		return p.txn.fatal
+	case p.txn.state == txnReady:
 		return errNoTransaction
-	case p.txn.state == txnCommitting && cause != nil:
-		p.mu.Unlock()
+	case p.txn.state == txnCommitting && !commit:
 		return errCommitPending
 	case p.txn.state == txnOpen:
 		p.txn.state = txnEnding
 	}
-	if cause != nil {
-		p.txn.doom, p.txn.unenlisted = cause, nil
-		p.failAll(cause)
+	if !commit {
+		p.txn.err = ErrAborted
+		p.txn.newPartitions = nil
+		p.failAll(ErrAborted)
 	}
-	enlisting := p.txn.enlisting
-	p.mu.Unlock()
+	return nil
+}
 
-	// A partition that joined after the end would open another transaction.
-	if enlisting != nil {
+// awaitTransaction waits until every record has its outcome, and no partition is being added. One that was added after
+// the end would open another transaction.
+func (p *Producer) awaitTransaction(ctx context.Context) error {
+	p.mu.Lock()
+	adding := p.txn.adding
+	p.mu.Unlock()
+	if adding != nil {
 		select {
-		case <-enlisting:
+		case <-adding:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 	return p.awaitOutcomes(ctx)
-}
-
-func (p *Producer) endTransaction(ctx context.Context, commit bool) error {
-	p.mu.Lock()
-	known, id := p.txn.known, p.identity
-	p.mu.Unlock()
-
-	var err error
-	if known {
-		err = p.askCoordinator(ctx, func(ctx context.Context) error {
-			reply, err := wire.Call[*endtxn.Response](ctx, p.client, nil, &endtxn.Request{
-				TransactionalID: p.config.TransactionalID, ProducerID: id.id, ProducerEpoch: id.epoch, Committed: commit,
-			})
-			if err != nil {
-				return err
-			}
-			return client.ErrorFor(reply.ErrorCode, "")
-		})
-	}
-	// An abort finds no transaction if the coordinator refused, or never got, all of its partitions.
-	if err != nil && (commit || !errors.Is(err, kafka.InvalidTransactionState)) {
-		return fmt.Errorf("ending the transaction: %w", err)
-	}
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	newEpoch := err != nil
-	for _, part := range p.txn.partitions {
-		newEpoch = newEpoch || part.broken
-		part.enlistment, part.broken = outside, false
-	}
-	p.txn = transaction{newEpoch: newEpoch}
-	p.ledger.unreported, p.ledger.firstUnreported = 0, nil // The transaction's end speaks for its records.
-	return nil
-}
-
-// askCoordinator retries like the client, but sooner while the coordinator is ending the last transaction,
-// which takes it a few milliseconds after each commit.
-func (p *Producer) askCoordinator(ctx context.Context, attempt func(context.Context) error) error {
-	return p.client.Retry(ctx, func(ctx context.Context) error {
-		for busy := 1; ; busy++ {
-			err := attempt(ctx)
-			if !errors.Is(err, kafka.ConcurrentTransactions) {
-				return err
-			}
-			if !backoff.Sleep(ctx, backoff.Delay(2*time.Millisecond, p.config.Client.RetryBackoffMax, busy)) {
-				return fmt.Errorf("%w: %w", err, ctx.Err())
-			}
-		}
-	})
 }

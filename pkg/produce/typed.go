@@ -28,17 +28,19 @@ type Typed[K, V any] struct {
 
 // NewTyped starts a producer with serializers. The given interceptors run before the serializers, and those
 // of config after them.
-func NewTyped[K, V any](config Config, key Serializer[K], value Serializer[V], interceptors ...Interceptor[K, V]) (*Typed[K, V], error) {
+func NewTyped[K, V any](
+	config Config, key Serializer[K], value Serializer[V], interceptors ...Interceptor[K, V],
+) (*Typed[K, V], error) {
 	var all []Interceptor[[]byte, []byte]
 	for _, interceptor := range interceptors {
-		all = append(all, afterSerializing[K, V]{interceptor})
+		all = append(all, afterSerializing[K, V]{Interceptor: interceptor})
 	}
 	config.Interceptors = append(all, config.Interceptors...)
 	producer, err := New(config)
 	if err != nil {
 		return nil, err
 	}
-	return &Typed[K, V]{producer, key, value, interceptors}, nil
+	return &Typed[K, V]{Producer: producer, key: key, value: value, interceptors: interceptors}, nil
 }
 
 // Send serializes message, and then is [Producer.Send].
@@ -59,24 +61,35 @@ func (t *Typed[K, V]) SendSync(ctx context.Context, message Message[K, V]) (Resu
 	return t.Producer.SendSync(ctx, record)
 }
 
+// serialize returns the record, or the result of a message that does not serialize.
 func (t *Typed[K, V]) serialize(m Message[K, V]) (Record, *Result) {
 	for _, interceptor := range t.interceptors {
 		m = interceptor.OnSend(m)
 	}
 	record := Record{Topic: m.Topic, Partition: m.Partition, Headers: m.Headers, Timestamp: m.Timestamp, Tag: m.Tag}
 	var err error
-	if record.Key, err = t.key(m.Topic, m.Key); err != nil {
-		err = fmt.Errorf("serializing the key: %w", err)
-	} else if record.Value, err = t.value(m.Topic, m.Value); err != nil {
-		err = fmt.Errorf("serializing the value: %w", err)
-	} else {
-		return record, nil
+	record.Key, err = t.key(m.Topic, m.Key)
+	if err != nil {
+		return record, t.refuse(&record, fmt.Errorf("serializing the key: %w", err))
 	}
-	result := refused(&record, err)
+	record.Value, err = t.value(m.Topic, m.Value)
+	if err != nil {
+		return record, t.refuse(&record, fmt.Errorf("serializing the value: %w", err))
+	}
+	return record, nil
+}
+
+func (t *Typed[K, V]) refuse(record *Record, err error) *Result {
+	t.mu.Lock()
+	if t.transactional() && t.checkOpen() == nil {
+		err = t.refuseInTransaction(err)
+	}
+	t.mu.Unlock()
+	result := refused(record, err)
 	for _, interceptor := range t.interceptors {
 		interceptor.OnAck(result)
 	}
-	return record, &result
+	return &result
 }
 
 // afterSerializing gives a typed interceptor its outcomes and its Close. Its OnSend has run by then.

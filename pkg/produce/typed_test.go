@@ -32,11 +32,13 @@ func TestSerializersKeepNullApartFromEmpty(t *testing.T) {
 	producer, err := produce.NewTyped(r.config, produce.String, produce.Bytes)
 	kafkatest.Must(t, err)
 	for _, value := range [][]byte{nil, {}, {0xff}} {
-		kafkatest.Must(t, producer.Send(r.ctx, produce.Message[string, []byte]{Topic: topic, Key: "k", Value: value}, nil))
+		message := produce.Message[string, []byte]{Topic: topic, Key: "k", Value: value}
+		kafkatest.Must(t, producer.Send(r.ctx, message, nil))
 	}
 	kafkatest.Must(t, producer.Close(r.ctx))
 	log := kafkatest.ReadLog(t, r.cluster.Addresses(), topic)
-	if len(log) != 3 || log[0].Value != nil || log[1].Value == nil || string(log[2].Value) != "\xff" || string(log[2].Key) != "k" {
+	if len(log) != 3 || log[0].Value != nil || log[1].Value == nil ||
+		string(log[2].Value) != "\xff" || string(log[2].Key) != "k" {
 		t.Errorf("stored %+v", log)
 	}
 }
@@ -45,7 +47,9 @@ func TestInterceptorsAndSerializersRunInOrder(t *testing.T) {
 	var events []string
 	r := newRig(t, 1, nil)
 	r.config.Interceptors = append(r.config.Interceptors,
-		tracer[[]byte, []byte]{"bytes", &events, func(m *produce.Record) { m.Value = fmt.Appendf(nil, "<%s>", m.Value) }})
+		tracer[[]byte, []byte]{"bytes", &events, func(m *produce.Record) {
+			m.Value = fmt.Appendf(nil, "<%s>", m.Value)
+		}})
 	producer, err := produce.NewTyped(r.config, produce.String, produce.JSON[float64],
 		tracer[string, float64]{"typed", &events, func(m *produce.Message[string, float64]) { m.Value *= 2 }})
 	kafkatest.Must(t, err)
@@ -53,7 +57,8 @@ func TestInterceptorsAndSerializersRunInOrder(t *testing.T) {
 	kafkatest.Must(t, producer.Send(r.ctx, produce.Message[string, float64]{Topic: topic, Key: "k", Value: 21},
 		func(produce.Result) { events = append(events, "callback") }))
 	kafkatest.Must(t, producer.Flush(r.ctx))
-	if _, err := producer.SendSync(r.ctx, produce.Message[string, float64]{Topic: topic, Value: math.NaN()}); err == nil {
+	notJSON := produce.Message[string, float64]{Topic: topic, Value: math.NaN()}
+	if _, err := producer.SendSync(r.ctx, notJSON); err == nil {
 		t.Error("a value that does not serialize was accepted")
 	}
 	kafkatest.Must(t, producer.Close(r.ctx))

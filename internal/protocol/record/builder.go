@@ -58,7 +58,8 @@ func (b *Builder) bodySize(timestamp int64, contentSize int) int {
 // Append adds a record. contentSize must be content.Size(), which the caller has needed already.
 func (b *Builder) Append(timestamp int64, content *Content, contentSize int) {
 	if b.count == 0 {
-		b.firstTimestamp, b.maxTimestamp = timestamp, timestamp
+		b.firstTimestamp = timestamp
+		b.maxTimestamp = timestamp
 	}
 	out := binary.AppendVarint(b.buffer, int64(b.bodySize(timestamp, contentSize)))
 	out = append(out, 0) // a record has no attributes

@@ -48,7 +48,11 @@ func NewCompressor(codec kafka.Compression, level int) *Compressor {
 // If that form does not fit there, the batch stays as it is, which every broker accepts.
 func (c *Compressor) Compress(batch Batch) Batch {
 	c.scratch.Reset()
-	if c.encode == nil || c.encode(&c.scratch, batch[HeaderSize:]) != nil || HeaderSize+c.scratch.Len() > cap(batch) {
+	if c.encode == nil {
+		return batch
+	}
+	err := c.encode(&c.scratch, batch[HeaderSize:])
+	if err != nil || HeaderSize+c.scratch.Len() > cap(batch) {
 		return batch
 	}
 	batch[flagsAt] |= byte(c.codec)
@@ -59,7 +63,8 @@ func streaming(newWriter func(io.Writer) io.WriteCloser) encoder {
 	return func(out *bytes.Buffer, plain []byte) error {
 		writer := newWriter(out)
 		_, err := writer.Write(plain)
-		return errors.Join(err, writer.Close())
+		closeErr := writer.Close()
+		return errors.Join(err, closeErr)
 	}
 }
 
@@ -67,7 +72,8 @@ func streaming(newWriter func(io.Writer) io.WriteCloser) encoder {
 func zstdEncoder(level int) encoder {
 	const javaDefault = 3
 	writer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(cmp.Or(level, javaDefault))),
-		zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
+		zstd.WithWindowSize(1<<20))
 	return func(out *bytes.Buffer, plain []byte) error {
 		if err == nil {
 			out.Write(writer.EncodeAll(plain, out.AvailableBuffer()))
@@ -85,7 +91,8 @@ func lz4Writers(level int) func(io.Writer) io.WriteCloser {
 	}
 	writer := lz4.NewWriter(nil)
 	// The options are constants of the library, which it cannot refuse.
-	_ = writer.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.ChecksumOption(false), lz4.CompressionLevelOption(effort))
+	_ = writer.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.ChecksumOption(false),
+		lz4.CompressionLevelOption(effort))
 	return func(out io.Writer) io.WriteCloser {
 		writer.Reset(out)
 		return writer

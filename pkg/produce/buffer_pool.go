@@ -9,11 +9,12 @@ import (
 
 const smallestBuffer = 256
 
-// memory keeps batches within buffer.memory. Buffers come in powers of two and are reused, and the spare
+// bufferPool keeps batches within buffer.memory. Buffers come in powers of two and are reused, and the spare
 // ones count toward the limit too.
-type memory struct {
+type bufferPool struct {
 	limit     int
-	used      int // by batches, and by the entries of their records
+	used      int  // by batches, and by the entries of their records
+	overdraw  bool // set under one hold of the lock, for a send that must not wait
 	spare     [bits.UintSize][][]byte
 	spareSize int
 	waiters   []*waiter // oldest first, so that small records cannot starve a large one
@@ -24,10 +25,10 @@ type waiter struct {
 	woken wake.Signal
 }
 
-func (m *memory) has(size int) bool { return m.used+size <= m.limit }
+func (m *bufferPool) has(size int) bool { return m.used+size <= m.limit || m.overdraw }
 
 // bufferSize rounds size up to one that is reused, unless that would waste much of the limit.
-func (m *memory) bufferSize(size int) int {
+func (m *bufferPool) bufferSize(size int) int {
 	if rounded := 1 << bits.Len(uint(max(size, smallestBuffer)-1)); rounded <= m.limit/2 {
 		return rounded
 	}
@@ -35,7 +36,7 @@ func (m *memory) bufferSize(size int) int {
 }
 
 // take returns an empty buffer of exactly that capacity.
-func (m *memory) take(size int) []byte {
+func (m *bufferPool) take(size int) []byte {
 	m.used += size
 	if class, reusable := sizeClass(size); reusable && len(m.spare[class]) > 0 {
 		return m.pop(class)
@@ -50,7 +51,7 @@ func (m *memory) take(size int) []byte {
 	return make([]byte, 0, size)
 }
 
-func (m *memory) pop(class int) []byte {
+func (m *bufferPool) pop(class int) []byte {
 	last := len(m.spare[class]) - 1
 	buffer := m.spare[class][last]
 	m.spare[class] = slices.Delete(m.spare[class], last, last+1)
@@ -58,7 +59,7 @@ func (m *memory) pop(class int) []byte {
 	return buffer
 }
 
-func (m *memory) give(buffer []byte) {
+func (m *bufferPool) give(buffer []byte) {
 	m.used -= cap(buffer)
 	if class, reusable := sizeClass(cap(buffer)); reusable {
 		m.spare[class] = append(m.spare[class], buffer[:0])
@@ -70,20 +71,20 @@ func sizeClass(size int) (class int, reusable bool) {
 	return bits.TrailingZeros(uint(size)), bits.OnesCount(uint(size)) == 1
 }
 
-func (m *memory) join(need int) *waiter {
-	w := &waiter{need, wake.New()}
+func (m *bufferPool) join(need int) *waiter {
+	w := &waiter{need: need, woken: wake.New()}
 	m.waiters = append(m.waiters, w)
 	return w
 }
 
-func (m *memory) serves(w *waiter) bool { return m.waiters[0] == w && m.has(w.need) }
+func (m *bufferPool) serves(w *waiter) bool { return m.waiters[0] == w && m.has(w.need) }
 
-func (m *memory) leave(w *waiter) {
+func (m *bufferPool) leave(w *waiter) {
 	m.waiters = slices.DeleteFunc(m.waiters, func(other *waiter) bool { return other == w })
 }
 
 // wakeNext wakes the oldest waiter once there is room for a good many batches, not for each one.
-func (m *memory) wakeNext() {
+func (m *bufferPool) wakeNext() {
 	if len(m.waiters) > 0 && m.has(max(m.waiters[0].need, m.limit/64)) {
 		m.waiters[0].woken.Raise()
 	}

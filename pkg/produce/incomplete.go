@@ -2,21 +2,18 @@ package produce
 
 import "sync"
 
-// ledger links every batch whose outcome has not been delivered, oldest first. That is also the order of
-// their deadlines, and what a flush waits on.
-type ledger struct {
+// incompleteBatches lists every batch whose callbacks have not run, oldest first. That is also the order of their
+// deadlines, and what a flush waits on.
+type incompleteBatches struct {
 	oldest, newest *batch
 	lastSerial     uint64
 	spare          sync.Pool // of *batch
 
-	settled []*batch // waiting for their callbacks
-	final   bool     // no more will be settled
+	completed []*batch // waiting for their callbacks
+	final     bool     // no more will be completed
 
 	flushed uint64 // batches up to this serial do not linger
 	flushes []flush
-
-	unreported      int // failed records that had no callback
-	firstUnreported error
 }
 
 type flush struct {
@@ -24,18 +21,19 @@ type flush struct {
 	done chan struct{}
 }
 
-func (l *ledger) add(b *batch) {
+func (l *incompleteBatches) add(b *batch) {
 	l.lastSerial++
 	b.serial = l.lastSerial
 	l.insertAfter(l.newest, b)
 }
 
-func (l *ledger) insertAfter(older, b *batch) {
+func (l *incompleteBatches) insertAfter(older, b *batch) {
 	b.older = older
 	if older == nil {
 		l.oldest = b
 	} else {
-		b.newer, older.newer = older.newer, b
+		b.newer = older.newer
+		older.newer = b
 	}
 	if b.newer == nil {
 		l.newest = b
@@ -44,7 +42,7 @@ func (l *ledger) insertAfter(older, b *batch) {
 	}
 }
 
-func (l *ledger) remove(b *batch) {
+func (l *incompleteBatches) remove(b *batch) {
 	if b.older == nil {
 		l.oldest = b.newer
 	} else {

@@ -8,7 +8,7 @@ import (
 	"github.com/kgo-cli/kgo/internal/protocol/record"
 )
 
-// compressors are those that no link is using. There is one for each core, however many brokers there are, and
+// compressors are those that no sender is using. There is one for each core, however many brokers there are, and
 // none without a codec.
 type compressors chan *record.Compressor
 
@@ -24,38 +24,43 @@ func newCompressors(config Config) compressors {
 	return idle
 }
 
-// pack finishes the loaded batches that are sent for the first time, and compresses them on all idle cores.
-func (l *link) pack() {
-	l.unpacked = l.unpacked[:0]
-	for _, f := range l.flights {
-		for _, b := range f.batches {
+// finishBatches finishes the drained batches that are sent for the first time, and compresses them on all idle cores.
+func (s *sender) finishBatches() {
+	s.uncompressed = s.uncompressed[:0]
+	for _, request := range s.drained {
+		for _, b := range request.batches {
 			if b.wire == nil {
-				b.wire, l.unpacked = b.builder.Finish(), append(l.unpacked, b)
+				b.wire = b.builder.Finish()
+				s.uncompressed = append(s.uncompressed, b)
 			}
 		}
 	}
-	if l.compressors != nil && len(l.unpacked) > 0 {
-		l.compressors.compress(l.unpacked)
+	if s.compressors != nil && len(s.uncompressed) > 0 {
+		s.compressors.compress(s.uncompressed)
 	}
 }
 
 func (idle compressors) compress(batches []*batch) {
 	var taken atomic.Int64
 	work := func(compressor *record.Compressor) {
-		for i := int(taken.Add(1)); i <= len(batches); i = int(taken.Add(1)) {
-			batches[i-1].wire = compressor.Compress(batches[i-1].wire)
+		for {
+			next := int(taken.Add(1)) - 1
+			if next >= len(batches) {
+				break
+			}
+			batches[next].wire = compressor.Compress(batches[next].wire)
 		}
 		idle <- compressor
 	}
-	var helpers sync.WaitGroup
+	var others sync.WaitGroup
 	own := <-idle
 	for range min(len(batches), cap(idle)) - 1 {
 		select {
 		case spare := <-idle:
-			helpers.Go(func() { work(spare) })
+			others.Go(func() { work(spare) })
 		default:
 		}
 	}
 	work(own)
-	helpers.Wait()
+	others.Wait()
 }
