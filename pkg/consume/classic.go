@@ -14,6 +14,8 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
+const noGeneration = -1
+
 // classic is membership by JoinGroup, SyncGroup and Heartbeat.
 type classic struct {
 	co *coordinator
@@ -31,18 +33,20 @@ type classic struct {
 
 func newClassic(co *coordinator) *classic {
 	eager := slices.ContainsFunc(co.config.Assignors, func(a assign.Assignor) bool { return !a.Cooperative })
-	return &classic{co: co, cooperative: !eager, lastGeneration: -1}
+	return &classic{co: co, cooperative: !eager, lastGeneration: noGeneration}
 }
 
 func (m *classic) step(ctx context.Context) (time.Duration, error) {
 	co := m.co
 	co.mu.Lock()
-	topics := co.subscription.topics
-	m.rejoin = m.rejoin || !m.joined || co.subscription.known && (!slices.Equal(topics, m.topics) || co.topicsHaveGrown())
-	co.member.stable = !m.rejoin
-	mayJoin := m.rejoin && co.subscription.known && co.handover == nil
+	topics, known := co.subscription.topics, co.subscription.known
+	if !m.joined || known && (!slices.Equal(topics, m.topics) || co.assignmentIsOutdated()) {
+		m.rejoin = true
+	}
+	co.setStable(!m.rejoin)
+	mayJoin := m.rejoin && known && co.pending == nil
 	if mayJoin && !m.cooperative && len(co.partitions) > 0 {
-		co.offer(&handover{interim: true})
+		co.offer(&rebalance{interim: true})
 		mayJoin = false
 	}
 	co.mu.Unlock()
@@ -52,57 +56,58 @@ func (m *classic) step(ctx context.Context) (time.Duration, error) {
 		return 0, m.join(ctx, topics)
 	case !m.joined:
 		return co.config.HeartbeatInterval, nil
-	case time.Now().Before(m.nextHeartbeat):
-		return time.Until(m.nextHeartbeat), nil
-	default:
+	case co.heartbeatIsDue(m.nextHeartbeat):
 		return 0, m.heartbeat(ctx)
+	default:
+		return time.Until(m.nextHeartbeat), nil
 	}
-}
-
-// topicsHaveGrown tells the leader that its assignment is out of date.
-func (c *Consumer) topicsHaveGrown() bool {
-	for topic, partitions := range c.member.assignedFrom {
-		if len(c.layout.Topic(topic).Partitions) > int(partitions) {
-			return true
-		}
-	}
-	return false
 }
 
 func (m *classic) heartbeat(ctx context.Context) error {
 	member, sent := m.co.Member(), time.Now()
-	reply, err := wire.CallKmsg[*kmsg.HeartbeatResponse](ctx, m.co, nil, wire.Kmsg{Request: &kmsg.HeartbeatRequest{
-		Group: member.Group, Generation: member.Generation, MemberID: member.ID, InstanceID: wire.Nullable(member.InstanceID),
-	}})
+	m.nextHeartbeat = sent
+	request := &kmsg.HeartbeatRequest{
+		Group: member.Group, Generation: member.Generation,
+		MemberID: member.ID, InstanceID: wire.Nullable(member.InstanceID),
+	}
+	response, err := wire.CallKmsg[*kmsg.HeartbeatResponse](ctx, m.co, nil, wire.Kmsg{Request: request})
 	if err != nil {
 		return err
 	}
-	if err = client.ErrorFor(reply.ErrorCode, ""); errors.Is(err, kafka.RebalanceInProgress) {
-		m.rejoin, err = true, nil
+	if kafka.Error(response.ErrorCode) == kafka.RebalanceInProgress {
+		m.rejoin = true
+	} else if response.ErrorCode != 0 {
+		return client.ErrorFor(response.ErrorCode, "")
 	}
-	if err == nil {
-		m.co.renewLease(sent)
-		m.nextHeartbeat = sent.Add(m.co.config.HeartbeatInterval)
-	}
-	return err
+	m.co.renewLease(sent)
+	m.nextHeartbeat = sent.Add(m.co.config.HeartbeatInterval)
+	return nil
 }
 
 // leave keeps a static member's place, so that it can come back without a rebalance.
 func (m *classic) leave(ctx context.Context) {
 	if member := m.co.Member(); member.ID != "" && member.InstanceID == "" {
-		m.co.sayGoodbye(ctx, func(ctx context.Context) error {
-			request := &kmsg.LeaveGroupRequest{Group: member.Group, Members: []kmsg.LeaveGroupRequestMember{{MemberID: member.ID}}}
-			reply, err := wire.CallKmsg[*kmsg.LeaveGroupResponse](ctx, m.co, nil, wire.Kmsg{Request: request})
+		request := wire.Kmsg{Request: &kmsg.LeaveGroupRequest{
+			Group: member.Group, MemberID: member.ID, Members: []kmsg.LeaveGroupRequestMember{{MemberID: member.ID}},
+		}}
+		m.co.sendLeave(ctx, func(ctx context.Context) error {
+			response, err := wire.CallKmsg[*kmsg.LeaveGroupResponse](ctx, m.co, nil, request)
 			if err != nil {
 				return err
 			}
-			return client.ErrorFor(reply.ErrorCode, "")
+			return client.ErrorFor(response.ErrorCode, "")
 		})
 	}
-	m.forget()
+	m.forget(nil)
 }
 
-func (m *classic) forget() {
+// forget keeps the member id after ILLEGAL_GENERATION. The coordinator still counts that member, and under a new id
+// the next rebalance would wait a whole session for the old one.
+func (m *classic) forget(refusal error) {
+	id := ""
+	if errors.Is(refusal, kafka.IllegalGeneration) {
+		id = m.co.Member().ID
+	}
 	m.joined = false
-	m.co.locked(func() { m.co.member.ID, m.co.member.Generation = "", -1 })
+	m.co.setIdentity(id, noGeneration)
 }

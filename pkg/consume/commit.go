@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"sync/atomic"
-	"time"
 
 	"github.com/segmentio/kafka-go"
 
@@ -17,13 +15,18 @@ import (
 
 const maxQueuedCommits = 64
 
-var errNoGroup = errors.New("commits need a group.id")
+var (
+	errNoGroup      = errors.New("commits need a group.id")
+	errTopicDeleted = errors.New("the topic has been deleted")
+	// errRebalancing is retriable.
+	errRebalancing = &client.Error{Code: kafka.GroupLoadInProgress, Message: "the group is rebalancing"}
+)
 
 // commit is one request in the queue. Commits are sent in order, so that a retry never undoes a later one.
 type commit struct {
-	offsets offsets.Commits
-	spells  []*partition // which must last until it is sent
-	done    func(error)
+	offsets    offsets.Commits
+	partitions []*partition // which must stay assigned until it is sent
+	done       func(error)
 	// abandoned is set once nobody waits for it.
 	abandoned atomic.Bool
 }
@@ -32,6 +35,9 @@ type commit struct {
 func (c *Consumer) Commit(ctx context.Context) error { return c.CommitOffsets(ctx, c.Positions()) }
 
 // CommitOffsets commits the given offsets of assigned partitions, and waits for the outcome.
+//
+// After [ErrNotAssigned] or [ErrMembershipLost], go on polling: the partition's next owner reads those records again.
+// After a [client.Retriable] error, commit again.
 func (c *Consumer) CommitOffsets(ctx context.Context, next map[client.TopicPartition]client.Offset) error {
 	request, err := c.newCommit(next)
 	if err != nil {
@@ -43,7 +49,9 @@ func (c *Consumer) CommitOffsets(ctx context.Context, next map[client.TopicParti
 // CommitAsync queues a commit of the given offsets, and waits only if many are queued. Unless it returns an
 // error, done is called with the outcome, on a goroutine of the consumer's. done may be nil, and must not call
 // the consumer.
-func (c *Consumer) CommitAsync(ctx context.Context, next map[client.TopicPartition]client.Offset, done func(error)) error {
+func (c *Consumer) CommitAsync(
+	ctx context.Context, next map[client.TopicPartition]client.Offset, done func(error),
+) error {
 	request, err := c.newCommit(next)
 	if err != nil {
 		return err
@@ -73,7 +81,7 @@ func (c *Consumer) newCommit(next offsets.Commits) (*commit, error) {
 		if c.partitions[tp] == nil {
 			return nil, fmt.Errorf("committing %v: %w", tp, ErrNotAssigned)
 		}
-		request.spells = append(request.spells, c.partitions[tp])
+		request.partitions = append(request.partitions, c.partitions[tp])
 	}
 	return request, nil
 }
@@ -102,21 +110,11 @@ func (c *Consumer) commitAndWait(ctx context.Context, request *commit) error {
 	}
 }
 
-func (c *Consumer) autoCommits() bool { return c.config.AutoCommit && c.config.Group != "" }
-
-// commitIfDue returns how long it is until the next automatic commit. One that fails is made up for by the next.
-func (c *Consumer) commitIfDue() time.Duration {
-	if !c.autoCommits() {
-		return math.MaxInt64
+// awaitQueuedCommits relies on commits being sent in order.
+func (c *Consumer) awaitQueuedCommits(ctx context.Context) {
+	if c.config.Group != "" {
+		_ = c.commitAndWait(ctx, &commit{})
 	}
-	if left := time.Until(c.autoCommit); left > 0 {
-		return left
-	}
-	interval := max(c.config.AutoCommitInterval, time.Millisecond)
-	if c.autoCommit = time.Now().Add(interval); len(c.commits) == 0 {
-		_ = c.CommitAsync(c.lifetime, c.Positions(), nil)
-	}
-	return interval
 }
 
 func (c *Consumer) runCommits() {
@@ -146,11 +144,15 @@ func (c *Consumer) send(request *commit) error {
 	if len(request.offsets) == 0 {
 		return nil
 	}
-	if err := c.client.Retry(c.lifetime, func(ctx context.Context) error { return c.attempt(ctx, request) }); err != nil {
+	err := c.client.Retry(c.lifetime, func(ctx context.Context) error { return c.attempt(ctx, request) })
+	if err != nil {
 		return fmt.Errorf("committing the offsets of group %q: %w", c.config.Group, err)
 	}
 	c.mu.Lock()
 	c.stats.Commits++
+	for _, part := range request.partitions {
+		part.committed = request.offsets[part.TopicPartition].Offset
+	}
 	c.mu.Unlock()
 	for _, interceptor := range c.config.Interceptors {
 		interceptor.OnCommit(request.offsets)
@@ -161,9 +163,11 @@ func (c *Consumer) send(request *commit) error {
 func (c *Consumer) attempt(ctx context.Context, request *commit) (err error) {
 	c.mu.Lock()
 	member := c.member.GroupMember
-	for _, part := range request.spells {
+	for _, part := range request.partitions {
 		if part.removed {
 			err = fmt.Errorf("%v: %w", part.TopicPartition, ErrNotAssigned)
+		} else if part.deleted {
+			err = fmt.Errorf("%v: %w", part.TopicPartition, errTopicDeleted)
 		}
 	}
 	c.mu.Unlock()
@@ -180,12 +184,24 @@ func (c *Consumer) attempt(ctx context.Context, request *commit) (err error) {
 			err = failure
 		}
 	}
-	// A rebalance refuses commits for a moment. It either ends with the partitions kept, or takes them away.
-	if member.ID != "" && (errors.Is(err, kafka.RebalanceInProgress) || errors.Is(err, kafka.IllegalGeneration) || errors.Is(err, staleMemberEpoch)) {
-		return fmt.Errorf("%w: %w", errRebalancing, err)
+	if err == nil || member.ID == "" {
+		return err
 	}
-	return err
+	return c.explainRefusal(err)
 }
 
-// errRebalancing is retriable.
-var errRebalancing = &client.Error{Code: kafka.GroupLoadInProgress, Message: "the group is rebalancing"}
+// explainRefusal also has the coordinator asked at once if the member's standing has changed.
+func (c *Consumer) explainRefusal(err error) error {
+	switch code, _ := errors.AsType[kafka.Error](err); {
+	case isExpulsion(err):
+		err = fmt.Errorf("%w: %w", ErrMembershipLost, explainExpulsion(err))
+	case code == kafka.RebalanceInProgress || code == kafka.IllegalGeneration || code == staleMemberEpoch:
+		// A rebalance refuses commits for a moment. It either ends with the partitions kept, or takes them away.
+		err = fmt.Errorf("%w: %w", errRebalancing, err)
+	default:
+		return err
+	}
+	c.locked(func() { c.member.heartbeatNow = true })
+	c.wantMember.Raise()
+	return err
+}

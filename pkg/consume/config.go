@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -22,7 +23,7 @@ const (
 	ConsumerProtocol
 )
 
-// maxFetchBytes keeps replies within what a connection accepts.
+// maxFetchBytes keeps responses within what a connection accepts.
 const maxFetchBytes = 128 << 20
 
 // Config holds a consumer's settings. Start from [DefaultConfig] or [ConfigFromProperties].
@@ -43,13 +44,16 @@ type Config struct {
 	MaxPollInterval   time.Duration // max.poll.interval.ms
 
 	// AutoCommit (enable.auto.commit) commits what earlier polls returned: in Poll, in a rebalance and in Close.
+	// A partition that goes away without its commit, and comes back, goes on after what this consumer has returned.
 	AutoCommit         bool
 	AutoCommitInterval time.Duration // auto.commit.interval.ms
 
 	// Reset (auto.offset.reset) is where a partition starts that has no commit, or whose position is out of range.
 	// If it is zero, those and a truncated log are a [PartitionError].
 	Reset Position
-	// Until, if set, is where each partition ends, as of when it is first assigned. Poll returns io.EOF once all have.
+	// Until, if set, is where each partition ends, as of when it is first assigned. Poll returns io.EOF once all have
+	// ended and the group, if there is one, has no more to give. Such a consumer creates no topic. A position out of
+	// range is a [PartitionError] if a Seek chose the offset, or if Reset would jump to the end.
 	Until Position
 
 	ReadCommitted bool // isolation.level
@@ -71,6 +75,11 @@ type Config struct {
 	// OnAssigned runs after every rebalance, with the partitions that are new. OnRevoked can still commit its
 	// partitions, and OnLost cannot: another member may have them already.
 	OnAssigned, OnRevoked, OnLost func(context.Context, []client.TopicPartition)
+
+	// OnWarning runs inside Poll and Close. It is told what the consumer has got over, at the risk of records being
+	// repeated or passed over: [ErrMembershipLost], [ErrTopicRecreated], a [PartitionError] for a position that was out
+	// of range or truncated, and an automatic commit that failed. The client's Logger gets the same.
+	OnWarning func(error)
 
 	Interceptors []Interceptor // interceptor.classes
 }
@@ -99,11 +108,16 @@ func DefaultConfig(bootstrapServers ...string) Config {
 }
 
 func (c *Config) validate() error {
+	err := errors.Join(
+		wire.CheckString("group.id", c.Group), wire.CheckString("group.instance.id", c.InstanceID),
+		wire.CheckString("group.remote.assignor", c.RemoteAssignor), wire.CheckString("client.rack", c.Rack),
+	)
 	switch {
-	case max(len(c.Group), len(c.InstanceID), len(c.Rack)) > math.MaxInt16:
-		return fmt.Errorf("group.id, group.instance.id and client.rack must be at most %d bytes long", math.MaxInt16)
+	case err != nil:
+		return err
 	case max(c.SessionTimeout, c.MaxPollInterval, c.FetchMaxWait).Milliseconds() > math.MaxInt32:
-		return fmt.Errorf("session.timeout.ms, max.poll.interval.ms and fetch.max.wait.ms must be at most %d", math.MaxInt32)
+		return fmt.Errorf("session.timeout.ms, max.poll.interval.ms and fetch.max.wait.ms must be at most %d",
+			math.MaxInt32)
 	case c.HeartbeatInterval <= 0 || c.HeartbeatInterval >= c.SessionTimeout:
 		return errors.New("heartbeat.interval.ms must be above 0, and below session.timeout.ms")
 	case c.MaxPollInterval <= 0 || c.MaxPollRecords < 1:

@@ -7,6 +7,7 @@ package consume
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -17,7 +18,8 @@ import (
 // ErrClosed is the error of a call after [Consumer.Close].
 var ErrClosed = errors.New("the consumer is closed")
 
-// Consumer reads records. Its methods are for one goroutine at a time; end a wait through its context.
+// Consumer reads records. Its methods are for one goroutine at a time, unless they say otherwise. End a wait
+// through its context.
 type Consumer struct {
 	config Config
 	client *client.Client
@@ -30,29 +32,34 @@ type Consumer struct {
 	commits                                           chan *commit
 
 	// The caller's own.
-	reader     reader
-	autoCommit time.Time // when the next is due
-	closed     bool
+	reader         reader
+	nextAutoCommit time.Time
+	closed         bool
 
-	// mu guards the rest, and every partition and link. It is not held for I/O, decoding or callbacks.
-	mu           sync.Mutex
-	subscription subscription
-	layout       layout
-	partitions   map[client.TopicPartition]*partition // those that are assigned
-	unfinished   int                                  // how many of them have yet to reach Config.Until
-	ends         map[client.TopicPartition]int64      // where Config.Until was when each was first assigned
-	handover     *handover
-	links        map[int32]*link
-	fetched      []*fetch // waiting for Poll, oldest first
-	faults       []error  // of partitions, for Poll to return
-	fatal        error    // for every Poll to return
-	member       membership
-	stats        Stats
+	// mu guards the rest, and every partition and fetcher. It is not held for I/O, decoding or callbacks.
+	mu              sync.Mutex
+	subscription    subscription
+	layout          layout
+	partitions      map[client.TopicPartition]*partition // those that are assigned
+	unfinished      int                                  // how many of them have yet to reach Config.Until
+	ends            map[client.TopicPartition]int64      // where Config.Until was when each was first assigned
+	topicIDs        map[string]client.TopicID
+	uncommitted     map[client.TopicPartition]progress // of partitions that went away without their automatic commit
+	pending         *rebalance
+	assignedAt      time.Time
+	fetchers        map[int32]*fetcher
+	fetched         []*fetch // waiting for Poll, oldest first
+	faults          []error  // of partitions, for Poll to return
+	fatal           error    // for every Poll to return
+	warnings        []error  // for Poll to report
+	autoCommitFails bool
+	member          membership
+	stats           Stats
 }
 
 // Stats are a consumer's totals since it started.
 type Stats struct {
-	// Fetches counts replies, and FetchedBytes the batches in them, as they are stored.
+	// Fetches counts responses, and FetchedBytes the batches in them, as they are stored.
 	Fetches, FetchedBytes int64
 	// Resets counts positions that were out of range, and Truncations those that a new leader no longer had.
 	Resets, Truncations int64
@@ -72,12 +79,17 @@ func New(config Config) (*Consumer, error) {
 	c := &Consumer{
 		config: config, client: cluster,
 		wantPoll: wake.New(), wantMetadata: wake.New(), wantPositions: wake.New(), wantMember: wake.New(),
-		commits:    make(chan *commit, maxQueuedCommits),
-		autoCommit: time.Now().Add(config.AutoCommitInterval),
-		reader:     newReader(),
-		partitions: map[client.TopicPartition]*partition{}, ends: map[client.TopicPartition]int64{}, links: map[int32]*link{},
+		commits:        make(chan *commit, maxQueuedCommits),
+		nextAutoCommit: time.Now().Add(config.AutoCommitInterval),
+		reader:         newReader(),
+		partitions:     map[client.TopicPartition]*partition{},
+		ends:           map[client.TopicPartition]int64{},
+		uncommitted:    map[client.TopicPartition]progress{},
+		fetchers:       map[int32]*fetcher{},
 	}
-	c.member.GroupMember = client.GroupMember{Group: config.Group, InstanceID: config.InstanceID, Generation: -1}
+	c.member.GroupMember = client.GroupMember{
+		Group: config.Group, InstanceID: config.InstanceID, Generation: noGeneration,
+	}
 	c.lifetime, c.stop = context.WithCancel(context.Background())
 	c.workers.Go(c.keepMetadata)
 	c.workers.Go(c.keepPositions)
@@ -93,23 +105,30 @@ func (c *Consumer) Stats() Stats {
 }
 
 // Close gives up the partitions as in a rebalance, waits for commits, leaves the group and releases everything.
-// If ctx ends first, it only releases. The error is that of the last automatic commit.
+// If ctx ends first, it only releases. The error is that of the last automatic commit, or [ErrMembershipLost] if
+// that commit could not be made.
 func (c *Consumer) Close(ctx context.Context) error {
 	if c.closed {
 		return nil
 	}
 	c.reportLost(ctx)
-	err := c.revoke(ctx, c.Assignment())
-	if c.config.Group != "" {
-		_ = c.commitAndWait(ctx, &commit{}) // Commits are in order, so all earlier ones are then done.
+	owned := c.Assignment()
+	err := c.revoke(ctx, owned)
+	c.awaitQueuedCommits(ctx)
+	if c.member.coordinator != nil && len(owned) > 0 {
+		c.config.Client.NotifyRebalance(client.RebalanceEvent{Member: c.Member(), Revoked: owned})
 	}
 	c.closed = true
 
 	c.mu.Lock()
-	c.stop() // under the lock, so that no link starts after it
+	c.stop() // under the lock, so that no fetcher starts after it
+	if err == nil && c.fatal == nil && c.member.unsavedLoss != nil {
+		err = fmt.Errorf("the last records read are not committed: %w", c.member.unsavedLoss)
+	}
 	c.mu.Unlock()
 	c.workers.Wait()
 	c.failQueuedCommits()
+	c.reportWarnings()
 	if c.member.coordinator != nil {
 		c.member.coordinator.leave(ctx)
 		c.member.coordinator.disconnect()
@@ -119,6 +138,14 @@ func (c *Consumer) Close(ctx context.Context) error {
 		interceptor.Close()
 	}
 	return err
+}
+
+func (c *Consumer) readsToEnd() bool { return c.config.Until.kind != nowhere }
+
+func (c *Consumer) locked(work func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	work()
 }
 
 // fail ends the consumer's useful life. The caller holds c.mu.

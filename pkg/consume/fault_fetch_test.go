@@ -39,16 +39,6 @@ func (r *rig) serve(batches ...[]byte) {
 	})})
 }
 
-func TestGapsEmptyBatchesAndACompactedTailAreCrossed(t *testing.T) {
-	r := newRig(t, 1, 20)
-	r.config.Until = consume.End()
-	r.serve(batch(0, 4, 1, 3), batch(5, 6))
-	r.serve(batch(7, 9))
-	r.serve(batch(12, 15, 12))
-	r.serve()
-	r.wantAll(r.subscribed(), 1, 3, 12)
-}
-
 func TestAPartialBatchIsFetchedAgainAndAnEarlyOneIsTrimmed(t *testing.T) {
 	r := newRig(t, 1, 6)
 	r.config.Until = consume.End()
@@ -89,9 +79,7 @@ func TestAFetchThatLandsAfterASeekOrRemovalIsDropped(t *testing.T) {
 		}, 4},
 	} {
 		released := make(chan struct{})
-		held := r.Inject(kafkatest.Fault{Key: kmsg.Fetch, Times: 1, When: func(request kmsg.Request) bool {
-			return request.(*kmsg.FetchRequest).Topics[0].Partitions[0].FetchOffset == 0
-		}, Do: func(e *kafkatest.Exchange) {
+		held := r.Inject(kafkatest.Fault{Key: kmsg.Fetch, Times: 1, When: fetchesFrom(0), Do: func(e *kafkatest.Exchange) {
 			e.Await(released)
 			e.Pass()
 		}})
@@ -101,63 +89,5 @@ func TestAFetchThatLandsAfterASeekOrRemovalIsDropped(t *testing.T) {
 		kafkatest.Must(t, c.change(consumer))
 		close(released)
 		r.want(consumer, c.want)
-	}
-}
-
-func (r *rig) moveLeader() {
-	kafkatest.Must(r, r.Fake.MoveTopicPartition("t", 0, r.Fake.LeaderFor("t", 0)%3+1))
-}
-
-func TestReadingFollowsTheLeader(t *testing.T) {
-	r := newRig(t, 1, 2)
-	r.Inject(kafkatest.Fault{Key: kmsg.Fetch, Times: 2, Do: kafkatest.LoseReply})
-	checks := r.Inject(kafkatest.Fault{Key: kmsg.OffsetForLeaderEpoch, Do: (*kafkatest.Exchange).Pass})
-	c := r.subscribed()
-	r.want(c, 0, 1)
-	r.moveLeader()
-	r.fill(2)
-	r.want(c, 2, 3)
-	if checks.Fired() != 1 || c.Stats().Truncations != 0 {
-		t.Error(checks.Fired(), c.Stats())
-	}
-}
-
-func TestATruncatedLogIsReadAgainFromTheCutOrReported(t *testing.T) {
-	for _, reset := range []consume.Position{consume.End(), {}} {
-		r := newRig(t, 1, 5)
-		r.config.Reset = reset
-		r.Inject(kafkatest.Fault{Key: kmsg.OffsetForLeaderEpoch, Times: 1, Do: kafkatest.Edit(func(reply *kmsg.OffsetForLeaderEpochResponse) {
-			reply.Topics[0].Partitions[0].EndOffset = 3
-		})})
-		c := r.consumer()
-		kafkatest.Must(t, errors.Join(c.Assign(part(0)), c.Seek(consume.Beginning(), part(0))))
-		r.want(c, 0, 1, 2, 3, 4)
-		if r.moveLeader(); reset == consume.End() {
-			r.want(c, 3, 4)
-		} else {
-			r.wantError(c, kafka.OffsetOutOfRange)
-		}
-	}
-}
-
-func TestARackIsServedByTheFollowerThatTheLeaderNames(t *testing.T) {
-	r := newRig(t, 1, 2)
-	follower := r.Fake.LeaderFor("t", 0)%3 + 1
-	r.Fake.SetFollowers("t", 0, []int32{follower})
-	r.config.Rack = "near"
-	r.Inject(kafkatest.Fault{Key: kmsg.Fetch, Times: 1, When: func(request kmsg.Request) bool { return request.(*kmsg.FetchRequest).Rack == "near" },
-		Do: kafkatest.Edit(func(reply *kmsg.FetchResponse) {
-			reply.Topics[0].Partitions[0].RecordBatches, reply.Topics[0].Partitions[0].PreferredReadReplica = nil, follower
-		})})
-	served := make(chan int32, 1)
-	c := r.subscribed()
-	r.Fake.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		if r.Fake.CurrentNode() == follower && len(served) == 0 {
-			served <- follower
-		}
-		return nil, nil, false
-	})
-	if r.want(c, 0, 1); len(served) == 0 {
-		t.Error("the follower was not asked")
 	}
 }

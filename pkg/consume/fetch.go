@@ -2,7 +2,10 @@ package consume
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 
@@ -11,12 +14,17 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// fetch is one request with its reply. It is its link's until it is queued, and then Poll's until it is released.
+// Both are retriable.
+var (
+	errMismatch     = &client.Error{Code: kafka.NetworkException, Message: "a fetch response does not fit its request"}
+	errPartialBatch = &client.Error{Code: kafka.NetworkException, Message: "the broker sends no whole new batch"}
+)
+
+// fetch is one request with its response. It is its fetcher's until it is queued, and then Poll's until it is released.
 type fetch struct {
-	link    *link
 	request wire.Fetch
-	asked   []chunk // in the order of request.Partitions
-	chunks  []chunk // those that have something for Poll
+	chunks  []chunk     // the partitions that have something for Poll
+	free    chan *fetch // nil if it is not used again
 }
 
 // chunk is one partition's share of a fetch.
@@ -32,101 +40,166 @@ type chunk struct {
 	err error
 }
 
-func (f *fetch) release() { f.link.free <- f }
+func (f *fetch) release() {
+	if f.free != nil {
+		f.free <- f
+	}
+}
 
-// land queues what a fetch brought, and reports false if the next should not follow at once.
-func (l *link) land(f *fetch, err error) (sound bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	f.chunks, l.trouble = f.chunks[:0], err
+// fetchResult is what a fetcher has to do before its next request.
+type fetchResult struct {
+	throttle time.Duration
+	failure  error // a reason to back off
+	withheld []gap // to look into
+}
+
+// complete queues what a fetch brought.
+func (f *fetcher) complete(done *fetch, err error) (result fetchResult) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	done.chunks = done.chunks[:0]
+	f.dueBy = time.Time{}
 	switch {
-	case l.lifetime.Err() != nil:
 	case err == nil:
-		sound = l.takeAnswers(f)
-	case client.Retriable(err):
-		for _, asked := range f.asked {
-			l.retry(asked.partition)
+		result = f.takeResponse(done)
+	case f.lifetime.Err() == nil:
+		result.failure = f.onFetchFailed(err)
+	}
+	f.session.dropDeparted(f)
+
+	if len(done.chunks) == 0 {
+		done.release()
+		return result
+	}
+	f.fetched = append(f.fetched, done)
+	f.wantPoll.Raise()
+	result.failure = nil // One partition's failure must not slow the others down.
+	return result
+}
+
+// onFetchFailed returns nil if the next request can follow at once.
+func (f *fetcher) onFetchFailed(err error) error {
+	incremental := !f.session.full()
+	f.session.reset()
+	if errors.Is(err, kafka.FetchSessionIDNotFound) {
+		f.session.next.ID = 0
+	}
+	if incremental && (errors.Is(err, kafka.FetchSessionIDNotFound) || errors.Is(err, kafka.InvalidFetchSessionEpoch)) {
+		return nil // A broker may evict a session at any time.
+	}
+
+	f.trouble = err
+	if !worthRetrying(err) {
+		f.fail(err)
+		return err
+	}
+	for _, entry := range f.session.entries {
+		if entry.current() {
+			f.retryAtLeader(entry.asked)
 		}
+	}
+	return err
+}
+
+// worthRetrying is Java's rule for Fetch, ListOffsets and OffsetForLeaderEpoch. It differs from the table of codes: a
+// broker reports a passing failure of its own, such as one of the remote store, as UNKNOWN_SERVER_ERROR, and a log that
+// is corrupt stays so.
+func worthRetrying(err error) bool {
+	return errors.Is(err, kafka.Unknown) || client.Retriable(err) && !errors.Is(err, kafka.InvalidMessage)
+}
+
+func (f *fetcher) takeResponse(done *fetch) fetchResult {
+	response := &done.request.Response
+	result := fetchResult{throttle: response.Throttle}
+	full := f.session.full()
+	f.session.advance(response.SessionID)
+	f.trouble = nil
+	f.throttled = response.Throttle > 0
+	f.stats.Fetches++
+
+	size := 0
+	for i := range response.Partitions {
+		fetched := &response.Partitions[i]
+		size += len(fetched.Records)
+		entry := f.session.find(fetched)
+		if entry == nil || entry.listed {
+			f.trouble = errMismatch
+			continue
+		}
+		entry.listed = true
+		entry.logEnd = fetched.End
+		if !entry.current() {
+			continue
+		}
+		if err := f.takePartition(done, entry, fetched); err != nil {
+			entry.failed = true
+			entry.asked.trouble = entry.asked.wrap(err)
+			result.failure = entry.asked.trouble
+		}
+	}
+	f.stats.FetchedBytes += int64(size)
+
+	switch {
+	case f.throttled && len(response.Partitions) == 0: // A quota's response says nothing of any partition.
+	case f.trouble != nil || full && len(response.Partitions) != len(done.request.Partitions):
+		f.session.reset()
+		f.trouble = errMismatch
+		result.failure = errMismatch
 	default:
-		l.fail(err)
+		result.withheld = f.noteLogEnds(size == 0)
 	}
-
-	if len(f.chunks) == 0 {
-		f.release()
-		return sound
+	if size > 0 && f.session.full() {
+		f.session.rotate()
 	}
-	l.fetched = append(l.fetched, f)
-	l.wantPoll.Raise()
-	return true
+	return result
 }
 
-// retry has a partition fetched again from its leader, as that is after a refresh.
-func (l *link) retry(part *partition) {
-	if l.wantMetadata.Raise(); part.source == l && part.leader != l {
-		l.fetchFrom(part, part.leader)
-	}
-}
-
-func (l *link) takeAnswers(f *fetch) (sound bool) {
-	sound = true
-	size, served := 0, map[*partition]bool{}
-	for _, answer := range f.request.Answers {
-		size += len(answer.Records)
-	}
-	l.stats.Fetches, l.stats.FetchedBytes = l.stats.Fetches+1, l.stats.FetchedBytes+int64(size)
-
-	for _, answer := range f.request.Answers {
-		got := f.asked[answer.Asked]
-		part, err := got.partition, client.ErrorFor(int16(answer.Code), "")
-		switch {
-		case part.version != got.version:
-		case client.Retriable(err) || answer.Code == kafka.OffsetOutOfRange && part.leader != l: // A follower may lag.
-			l.retry(part)
-			sound = false
-		case err != nil:
-			got.err, part.halted = err, true
-			f.chunks = append(f.chunks, got)
-		case answer.PreferredReplica >= 0 && answer.PreferredReplica != l.broker:
-			l.fetchFrom(part, l.linkTo(answer.PreferredReplica))
-		case size == 0 && part.end <= answer.End && f.request.Throttle == 0:
-			// The log reaches the end that is wanted, and had no batch to send: compaction has taken the rest.
-			got.skipTo, part.halted = part.end, true
-			f.chunks = append(f.chunks, got)
-		case got.take(answer):
-			f.chunks, served[part] = append(f.chunks, got), true
-		case len(answer.Records) > 0:
-			sound = false
+// takePartition returns a failure that is worth a retry.
+func (f *fetcher) takePartition(done *fetch, entry *sessionEntry, fetched *wire.FetchedPartition) error {
+	part := entry.asked
+	next := chunk{partition: part, version: entry.version}
+	switch {
+	case fetched.Code != 0:
+		entry.failed = true
+		err := client.ErrorFor(int16(fetched.Code), "")
+		followerLags := fetched.Code == kafka.OffsetOutOfRange && part.leader != f
+		if worthRetrying(err) || followerLags {
+			return f.onRefused(part, fetched, done.request.Response.Endpoints)
 		}
+		next.err = fmt.Errorf("broker %d: %w", f.broker, err)
+		part.stopped = true
+		done.chunks = append(done.chunks, next)
+	case fetched.PreferredReplica >= 0 && fetched.PreferredReplica != f.broker:
+		part.followerUntil = time.Now().Add(f.config.Client.MetadataMaxAge)
+		part.setSource(f.fetcherFor(fetched.PreferredReplica))
+	case next.take(fetched):
+		entry.served = true
+		done.chunks = append(done.chunks, next)
+	case len(fetched.Records) > 0:
+		return errPartialBatch
 	}
-	slices.SortStableFunc(l.sources, func(a, b *partition) int { return compareBools(served[a], served[b]) })
-	return sound
+	return nil
 }
 
-// take moves the partition's next fetch past the answer's whole batches, and reports whether Poll has work.
-func (c *chunk) take(answer wire.FetchAnswer) bool {
-	part, from := c.partition, c.partition.fetchFrom
-	c.batches, c.aborted = answer.Records, answer.Aborted
-	slices.SortFunc(c.aborted, func(a, b wire.AbortedTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
-	for rest := answer.Records; ; {
-		var batch record.Batch
-		var err error
-		if batch, rest, err = record.Cut(rest); err != nil { // Poll meets it too, in its turn.
-			part.halted = true
+// take moves the partition's next fetch past the whole batches fetched, and reports whether Poll has work.
+func (c *chunk) take(fetched *wire.FetchedPartition) bool {
+	part := c.partition
+	from := part.fetchFrom
+	c.batches = fetched.Records
+	c.aborted = fetched.Aborted
+	slices.SortFunc(c.aborted, func(a, b wire.AbortedTransaction) int {
+		return cmp.Compare(a.FirstOffset, b.FirstOffset)
+	})
+	for unread := fetched.Records; ; {
+		batch, rest, err := record.Cut(unread)
+		if err != nil { // Poll meets it too, in its turn.
+			part.stopped = true
+			return true
 		}
 		if batch == nil {
-			return part.halted || part.fetchFrom > from
+			return part.fetchFrom > from
 		}
 		part.fetchFrom = max(part.fetchFrom, batch.NextOffset())
-	}
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	default:
-		return -1
+		unread = rest
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -21,22 +22,38 @@ const (
 // membership is the consumer's standing in its group.
 type membership struct {
 	client.GroupMember
-	coordinator *coordinator // nil unless the consumer has subscribed with a group
-	stable      bool         // it has had its assignment, and knows of no rebalance
-	lease       time.Time    // until when the coordinator will not have given its partitions away
-	lost        []client.TopicPartition
-	trouble     error // why the last request failed
+	coordinator  *coordinator // nil unless the consumer has subscribed with a group
+	stable       bool         // it has had its assignment, and knows of no rebalance
+	reconciled   bool         // since it last had something to read, the whole group has been seen to be stable
+	lease        time.Time    // until when the coordinator will not have given its partitions away
+	heartbeatNow bool         // the coordinator is likely to have news
+	trouble      error        // why the last request failed
+
+	lost   []client.TopicPartition // not yet reported
+	lostBy error
+	// unsavedLoss is set from a loss of partitions with uncommitted positions until the next assignment.
+	unsavedLoss error
 
 	polling  bool
 	lastPoll time.Time
-	// assignedFrom has, on a classic group's leader, the sizes of all members' topics as it shared them out.
-	assignedFrom map[string]int32
+	// assignedFrom has, on a classic group's leader, all members' topics as they were when it shared them out.
+	assignedFrom assign.Group
 }
 
 // mayDeliver is false for a member that may have been put out of its group without hearing of it, as after a
 // long pause of the process.
 func (c *Consumer) mayDeliver() bool {
 	return c.member.coordinator == nil || len(c.partitions) == 0 || time.Now().Before(c.member.lease)
+}
+
+// KeepAlive starts MaxPollInterval afresh, for a caller that is still at work on the last poll's records. It does not
+// make a rebalance wait any longer: see [Consumer.Rebalancing]. It may be called from any goroutine.
+func (c *Consumer) KeepAlive() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.member.lastPoll) < c.config.MaxPollInterval { // One that has left joins again only in Poll.
+		c.member.lastPoll = time.Now()
+	}
 }
 
 func (c *Consumer) setPolling(polling bool) {
@@ -49,7 +66,14 @@ func (c *Consumer) setPolling(polling bool) {
 	if polling && now.Sub(c.member.lastPoll) >= c.config.MaxPollInterval {
 		c.wantMember.Raise()
 	}
-	c.member.polling, c.member.lastPoll = polling, now
+	c.member.polling = polling
+	c.member.lastPoll = now
+}
+
+// setStable is for a caller that holds c.mu.
+func (c *Consumer) setStable(stable bool) {
+	c.member.stable = stable
+	c.member.reconciled = c.member.reconciled && stable
 }
 
 // protocol is one of the two ways to be a member. Its methods run on one goroutine at a time.
@@ -58,77 +82,116 @@ type protocol interface {
 	step(ctx context.Context) (idle time.Duration, err error)
 	// leave tells the coordinator, if that is called for, and makes the next step a fresh join.
 	leave(ctx context.Context)
-	// forget makes the next step a fresh join.
-	forget()
+	// forget makes the next step a join, after the coordinator has refused the member with that error.
+	forget(refusal error)
 }
 
 // keepMembership runs the protocol, and leaves the group while the caller does not poll.
 func (co *coordinator) keepMembership() {
-	for failures := 0; co.lifetime.Err() == nil; {
+	for failures := 0; ; {
 		idle, err := co.turn()
-		switch {
-		case co.lifetime.Err() != nil:
+		if co.lifetime.Err() != nil {
 			return
-		case err == nil:
+		}
+		if err == nil {
 			failures = 0
-		case errors.Is(err, kafka.UnknownMemberId) || errors.Is(err, kafka.IllegalGeneration) || errors.Is(err, fencedMemberEpoch):
-			co.locked(co.lose)
-			co.forget()
+			co.awaitNews(idle)
 			continue
-		case !client.Retriable(err):
-			co.locked(func() {
-				co.lose()
-				co.fail(fmt.Errorf("group %q: %w", co.config.Group, err))
-			})
+		}
+		if !co.recoverFrom(err) {
 			return
-		default:
-			failures++
-			co.disconnect()
-			co.locked(func() { co.member.trouble = err })
-			backoff.Sleep(co.lifetime, backoff.Delay(co.config.Client.RetryBackoff, co.config.Client.RetryBackoffMax, failures))
-			continue
 		}
-
-		timer := time.NewTimer(idle)
-		select {
-		case <-co.wantMember:
-		case <-timer.C:
-		case <-co.lifetime.Done():
-		}
-		timer.Stop()
+		failures++
+		backoff.Sleep(co.lifetime, co.retryDelay(fmt.Sprintf("membership of group %q", co.config.Group), failures, err))
 	}
 }
 
+func (co *coordinator) awaitNews(longest time.Duration) {
+	timer := time.NewTimer(longest)
+	defer timer.Stop()
+	select {
+	case <-co.wantMember:
+	case <-timer.C:
+	case <-co.lifetime.Done():
+	}
+}
+
+// recoverFrom reports false if the failure is final.
+func (co *coordinator) recoverFrom(err error) bool {
+	switch {
+	case isExpulsion(err) || errors.Is(err, kafka.IllegalGeneration):
+		co.locked(func() { co.lose(explainExpulsion(err)) })
+		co.forget(err)
+	case client.Retriable(err):
+		co.disconnect()
+		co.locked(func() { co.member.trouble = err })
+	default:
+		co.locked(func() {
+			co.fail(fmt.Errorf("group %q: %w", co.config.Group, err))
+			co.lose(err)
+		})
+		return false
+	}
+	return true
+}
+
+func isExpulsion(err error) bool {
+	return errors.Is(err, kafka.UnknownMemberId) || errors.Is(err, fencedMemberEpoch)
+}
+
+func explainExpulsion(err error) error {
+	code, _ := errors.AsType[kafka.Error](err)
+	return &client.Error{Code: code, Message: "the coordinator heard nothing of it for session.timeout.ms, " +
+		"or it held a rebalance up for max.poll.interval.ms"}
+}
+
 func (co *coordinator) turn() (idle time.Duration, err error) {
+	interval := co.config.MaxPollInterval
+	left := interval
 	co.mu.Lock()
-	left := co.config.MaxPollInterval
 	if !co.member.polling {
 		left -= time.Since(co.member.lastPoll)
 	}
 	if left <= 0 {
-		co.lose()
+		co.lose(fmt.Errorf("it did not poll for max.poll.interval.ms (%v)", interval))
 	}
 	co.mu.Unlock()
 	if left <= 0 {
 		co.leave(co.lifetime)
-		return co.config.MaxPollInterval, nil
+		return interval, nil
 	}
+
 	idle, err = co.step(co.lifetime)
-	return min(idle, left), err
+	if err != nil || idle <= 0 {
+		return 0, err
+	}
+	untilCheck, err := co.checkReconciled(co.lifetime)
+	return min(idle, left, untilCheck), err
 }
 
-func (c *Consumer) locked(work func()) {
+// heartbeatIsDue is for a caller that sends one if it is.
+func (c *Consumer) heartbeatIsDue(scheduled time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	work()
+	due := c.member.heartbeatNow || !time.Now().Before(scheduled)
+	c.member.heartbeatNow = false
+	return due
 }
 
-// renewLease notes that the coordinator counted the consumer as a member, in answer to a request sent at that time.
+func (c *Consumer) setIdentity(id string, generation int32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.member.ID = id
+	c.member.Generation = generation
+}
+
+// renewLease notes that the coordinator counted the consumer as a member, in response to a request sent at that time.
 func (c *Consumer) renewLease(sent time.Time) {
-	c.locked(func() {
-		if !time.Now().Before(c.member.lease) {
-			c.wantPoll.Raise()
-		}
-		c.member.lease, c.member.trouble = sent.Add(c.config.SessionTimeout), nil
-	})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !time.Now().Before(c.member.lease) {
+		c.wantPoll.Raise()
+	}
+	c.member.lease = sent.Add(c.config.SessionTimeout)
+	c.member.trouble = nil
 }

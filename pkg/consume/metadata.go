@@ -2,7 +2,9 @@ package consume
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,7 +19,7 @@ import (
 type layout struct {
 	client.Metadata
 	seen    bool
-	trouble error // why the last refresh failed
+	trouble error // why the last refresh failed, or does not show what there is to read
 }
 
 // keepMetadata refreshes the topics in use when asked to, at MetadataMaxAge, and for as long as one lacks a leader.
@@ -27,10 +29,12 @@ func (c *Consumer) keepMetadata() {
 		return
 	}
 	for fruitless := 0; c.lifetime.Err() == nil; {
-		if fruitless++; c.refreshMetadata() {
+		if c.refreshMetadata() {
 			fruitless = 0
+		} else {
+			fruitless++
 		}
-		// Even after a success, since the broker that asked for it may be ahead of the one that answered.
+		// Even after a success, since the broker that asked for it may be ahead of the one that responded.
 		backoff.Sleep(c.lifetime, backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, fruitless))
 		if fruitless == 0 {
 			select {
@@ -45,46 +49,74 @@ func (c *Consumer) keepMetadata() {
 // refreshMetadata reports whether everything that is wanted exists and has a leader.
 func (c *Consumer) refreshMetadata() (complete bool) {
 	c.mu.Lock()
-	s, seen := c.subscription, c.layout.seen
-	query := client.MetadataQuery{Topics: c.watchedTopics(), AllTopics: s.match != nil, CreateTopics: c.config.CreateTopics}
+	s := c.subscription
+	query := client.MetadataQuery{
+		Topics: c.watchedTopics(), AllTopics: s.match != nil, CreateTopics: c.config.CreateTopics && !c.readsToEnd(),
+	}
 	c.mu.Unlock()
 
 	var metadata client.Metadata
-	ask := func(ctx context.Context) (err error) {
-		if metadata, err = c.client.Metadata(ctx, query); ctx.Err() == nil {
-			c.mu.Lock()
-			c.layout.trouble = err
-			c.mu.Unlock()
+	var topics []string
+	var hidden error
+	err := c.client.Retry(c.lifetime, func(ctx context.Context) (err error) {
+		metadata, err = c.client.Metadata(ctx, query)
+		topics = c.subscribedAmong(s, metadata)
+		if err == nil && s.match != nil && len(topics) == 0 {
+			hidden, err = c.mayNotSeeTopics(ctx)
+		}
+		if err != nil && ctx.Err() == nil {
+			c.locked(func() { c.layout.trouble = err })
 		}
 		return err
-	}
-	// A cluster that has never answered is given up on after the API timeout. One that has is waited for.
-	err := c.client.Retry(c.lifetime, ask)
-	topics := c.subscribedAmong(s, metadata)
+	})
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err != nil {
-		if c.lifetime.Err() == nil && (!seen || !client.Retriable(err)) {
+		// A cluster that has never responded is given up on after the API timeout. One that has is waited for.
+		if c.lifetime.Err() == nil && (!c.layout.seen || !client.Retriable(err)) {
 			c.fail(err)
 		}
 		return false
 	}
-	c.layout.Metadata, c.layout.seen = metadata, true
+	if !c.layout.seen {
+		c.assignedAt = time.Now()
+	}
+	c.layout = layout{Metadata: metadata, seen: true, trouble: hidden}
 	if s.serial != c.subscription.serial {
 		return false
 	}
-	c.subscription.topics, c.subscription.known = topics, true
-	return c.applyLayout(!s.known)
+	if hidden != nil && c.readsToEnd() {
+		c.fail(hidden)
+	}
+	c.subscription.topics = topics
+	return c.applyLayout()
+}
+
+// mayNotSeeTopics tells an empty list of topics from one that ACLs have emptied. Brokers leave out of a list what the
+// user may not describe, but refuse a topic that is asked for by name, whether or not it exists.
+func (c *Consumer) mayNotSeeTopics(ctx context.Context) (denial, err error) {
+	name := "kgo-probe-" + rand.Text()
+	metadata, err := c.client.Metadata(ctx, client.MetadataQuery{Topics: []string{name}})
+	if err != nil || !errors.Is(metadata.Topic(name).Err, kafka.TopicAuthorizationFailed) {
+		return nil, err
+	}
+	return fmt.Errorf("no topic matches the pattern, but this user may not see all topics: %w",
+		&client.Error{Code: kafka.TopicAuthorizationFailed}), nil
 }
 
 func (c *Consumer) watchedTopics() []string {
-	topics := slices.AppendSeq(slices.Clone(c.subscription.names), maps.Keys(c.member.assignedFrom))
-	for tp := range c.partitions {
-		topics = append(topics, tp.Topic)
+	topics := map[string]bool{}
+	for _, name := range c.subscription.names {
+		topics[name] = true
 	}
-	slices.Sort(topics)
-	return slices.Compact(topics)
+	for name := range c.member.assignedFrom.Topics {
+		topics[name] = true
+	}
+	for tp := range c.partitions {
+		topics[tp.Topic] = true
+	}
+	return slices.Sorted(maps.Keys(topics))
 }
 
 func (c *Consumer) subscribedAmong(s subscription, metadata client.Metadata) (topics []string) {
@@ -92,59 +124,70 @@ func (c *Consumer) subscribedAmong(s subscription, metadata client.Metadata) (to
 		return s.names
 	}
 	for _, topic := range metadata.Topics {
-		if !(topic.Internal && c.config.ExcludeInternal) && s.match(topic.Name) {
+		excluded := topic.Internal && c.config.ExcludeInternal
+		if !excluded && s.match(topic.Name) {
 			topics = append(topics, topic.Name)
 		}
 	}
 	return topics
 }
 
-func (c *Consumer) applyLayout(newSubscription bool) (complete bool) {
-	complete = true
-	var all []client.TopicPartition
-	for _, name := range c.subscription.topics {
-		topic := c.layout.Topic(name)
-		if complete = complete && len(topic.Partitions) > 0; topic.Err != nil && !c.worthWaiting(topic.Err) {
-			c.fail(topic.Err)
-		}
-		for _, p := range topic.Partitions {
-			all = append(all, client.TopicPartition{Topic: name, Partition: p.ID})
-		}
-	}
-	if c.subscription.mode == subscribed && c.config.Group == "" {
-		c.offerAll(all, newSubscription)
-	}
+func (c *Consumer) applyLayout() (complete bool) {
+	c.followRecreatedTopics()
+	complete = c.applySubscription()
 	for _, part := range c.partitions {
-		c.place(part)
-		if _, err := c.layout.Partition(part.TopicPartition); err != nil && !c.worthWaiting(err) && !part.paused && !part.finished {
+		c.findLeader(part)
+		if part.paused || part.finished {
+			continue
+		}
+		_, err := c.layout.Partition(part.TopicPartition)
+		if err != nil && !c.worthWaiting(err) {
 			c.fault(part, err)
 		}
-		complete = complete && (part.leader != nil || part.paused || part.finished)
+		complete = complete && part.leader != nil
 	}
 	c.wantMember.Raise()
 	c.wantPoll.Raise()
 	return complete
 }
 
-// worthWaiting is false for a missing topic if the consumer reads to an end, which such a topic does not have.
-func (c *Consumer) worthWaiting(err error) bool {
-	return client.Retriable(err) && (c.config.Until.kind == nowhere || !errors.Is(err, kafka.UnknownTopicOrPartition))
+// applySubscription reports whether all subscribed topics exist.
+func (c *Consumer) applySubscription() (complete bool) {
+	s := &c.subscription
+	complete = true
+	for _, name := range s.topics {
+		topic := c.layout.Topic(name)
+		if len(topic.Partitions) > 0 {
+			continue
+		}
+		complete = false
+		if topic.Err != nil && !c.worthWaiting(topic.Err) {
+			c.fail(topic.Err)
+		} else if c.readsToEnd() {
+			c.layout.trouble = fmt.Errorf("topic %q: %w", name, errNoLeader)
+		}
+	}
+	if !complete && c.readsToEnd() {
+		return false // A topic whose partitions are not listed yet must not pass for one that has been read.
+	}
+	first := !s.known
+	s.known = true
+	if s.mode == subscribed && c.config.Group == "" {
+		c.offerAll(first)
+	}
+	return complete
 }
 
-// place points a partition at its leader.
-func (c *Consumer) place(part *partition) {
-	var leader *link
-	found, err := c.layout.Partition(part.TopicPartition)
-	if err != nil {
-		found.LeaderEpoch = part.leaderEpoch
-	} else if found.Leader != client.NoLeader {
-		leader = c.linkTo(found.Leader)
+func (c *Consumer) subscribedPartitions() (all []client.TopicPartition) {
+	for _, name := range c.subscription.topics {
+		for _, p := range c.layout.Topic(name).Partitions {
+			all = append(all, client.TopicPartition{Topic: name, Partition: p.ID})
+		}
 	}
-	if leader == nil {
-		c.wantMetadata.Raise()
-	}
-	if leader != part.leader || found.LeaderEpoch != part.leaderEpoch {
-		part.leader, part.leaderEpoch = leader, found.LeaderEpoch
-		c.fetchFrom(part, leader)
-	}
+	return all
+}
+
+// worthWaiting is false for a missing topic if the consumer reads to an end, which such a topic does not have.
+func (c *Consumer) worthWaiting(err error) bool {
+	return client.Retriable(err) && (!c.readsToEnd() || !errors.Is(err, kafka.UnknownTopicOrPartition))
 }

@@ -2,33 +2,70 @@ package consume
 
 import (
 	"math"
+	"time"
 
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-const unknownEnd = -1
+const (
+	unknownEnd = -1
+	noCommit   = -1
+	noEpoch    = -1
+)
 
-// partition is one spell of reading a partition. If it is taken away and given back, that is a new one.
+// partition is the state of one assigned partition. If it is taken away and given back, or its topic is created
+// again, it gets a new one. The consumer's lock guards it.
 type partition struct {
 	client.TopicPartition
+	topicID         client.TopicID // zero if the cluster has none
 	removed, paused bool
+	trouble         error // why the last request for it failed
 
 	// seeking is true until wanted has been looked up. From then on, position is the next record to hand out.
-	seeking  bool
-	wanted   Position
-	position client.Offset
+	seeking   bool
+	wanted    Position
+	position  client.Offset
+	origin    origin
+	committed int64 // the group's commit, as far as this consumer knows
+	// outOfRange is true from a leader's refusal of the position until the log's range has been listed.
+	outOfRange bool
+	// staleSince is when a leader of an older epoch than the position's first lacked the position.
+	staleSince time.Time
+
 	end      int64 // where Config.Until is
+	endEpoch int32 // the leader epoch in which that was listed
 	finished bool
 
-	leader      *link // nil while there is none
-	leaderEpoch int32
-	source      *link // the leader, or the follower that it pointed to
-	checkedAt   int32 // the leader epoch under which the position was last known to be in the log
+	leader        *fetcher // nil while there is none
+	leaderEpoch   int32
+	validatedAt   int32    // the leader epoch in which the position was last known to be in the log
+	source        *fetcher // the leader, or the follower that it pointed to
+	followerUntil time.Time
+	// disowned is true if a fetch was refused for an unknown topic, and deleted if the metadata agrees.
+	disowned, deleted bool
 
 	// version changes whenever what has been fetched or looked up no longer applies.
-	version   int
+	version int
+	fetchState
+}
+
+// origin is where a position came from, for as long as no broker has shown that the log has it.
+type origin int8
+
+const (
+	fromLog origin = iota
+	fromCommit
+	fromSeek
+)
+
+// fetchState is what has been learnt by fetching ahead of the position.
+type fetchState struct {
 	fetchFrom int64
-	halted    bool // what was fetched ends in a failure, or at the end
+	stopped   bool  // what was fetched ends in a failure, or at the end
+	responded bool  // a response has covered the partition
+	logEnd    int64 // as of that response
+	withheld  bool  // that response was empty, although the log goes on
+	gapTo     int64 // the log is known to have no batch from fetchFrom to here
 }
 
 // add returns the partitions that are new.
@@ -37,16 +74,19 @@ func (c *Consumer) add(partitions []client.TopicPartition, start Position) (adde
 		if c.partitions[tp] != nil {
 			continue
 		}
-		part := &partition{TopicPartition: tp, end: math.MaxInt64, leaderEpoch: -1}
+		part := &partition{
+			TopicPartition: tp, committed: noCommit, end: math.MaxInt64, endEpoch: noEpoch, leaderEpoch: noEpoch,
+		}
 		if end, known := c.ends[tp]; known {
 			part.end = end
-		} else if c.config.Until.kind != nowhere {
+		} else if c.readsToEnd() {
 			part.end = unknownEnd
 		}
-		c.partitions[tp], added = part, append(added, tp)
+		c.partitions[tp] = part
 		c.unfinished++
-		c.place(part)
+		c.findLeader(part)
 		c.seek(part, start)
+		added = append(added, tp)
 	}
 	return added
 }
@@ -63,25 +103,30 @@ func (c *Consumer) remove(partitions []client.TopicPartition) {
 }
 
 func (c *Consumer) seek(part *partition, to Position) {
-	part.seeking, part.wanted = true, to
 	if to.kind == atOffset {
-		c.moveTo(part, client.Offset{Offset: to.value, LeaderEpoch: -1})
+		c.moveTo(part, client.Offset{Offset: to.value, LeaderEpoch: noEpoch}, fromSeek)
 		return
 	}
-	c.setFinished(part, false)
-	c.rewind(part)
+	part.seeking = true
+	part.wanted = to
+	c.restart(part)
 }
 
-func (c *Consumer) moveTo(part *partition, to client.Offset) {
-	part.seeking, part.position, part.checkedAt = false, to, -1
-	c.checkFinished(part)
-	c.rewind(part)
+func (c *Consumer) moveTo(part *partition, to client.Offset, from origin) {
+	part.seeking = false
+	part.position = to
+	part.origin = from
+	part.outOfRange = false
+	part.staleSince = time.Time{}
+	part.validatedAt = noEpoch
+	c.restart(part)
 }
 
-// rewind drops what was fetched ahead, and has fetching go on from the position.
-func (c *Consumer) rewind(part *partition) {
+// restart drops what was fetched ahead, and has fetching go on from the position.
+func (c *Consumer) restart(part *partition) {
 	part.version++
-	part.fetchFrom, part.halted = part.position.Offset, false
+	part.fetchState = fetchState{fetchFrom: part.position.Offset}
+	c.checkFinished(part)
 	if part.needsLookUp() {
 		c.wantPositions.Raise()
 	} else if part.source != nil {
@@ -90,41 +135,59 @@ func (c *Consumer) rewind(part *partition) {
 }
 
 func (part *partition) needsLookUp() bool {
-	return part.seeking || part.end == unknownEnd || part.needsCheck()
+	return part.seeking || part.end == unknownEnd || part.needsValidation() || part.needsRange()
 }
 
-// needsCheck is true if the leader has changed since the last record read, and may have lost it.
-func (part *partition) needsCheck() bool {
+// needsValidation is true if the leader has changed since the last record read, and may have lost it.
+func (part *partition) needsValidation() bool {
 	last := part.position.LeaderEpoch
-	return !part.seeking && last >= 0 && last < part.leaderEpoch && part.checkedAt != part.leaderEpoch
+	return !part.seeking && last >= 0 && last < part.leaderEpoch && part.validatedAt != part.leaderEpoch
+}
+
+// needsRange is true if the position may lie outside the log. No fetch would tell that of one beyond the end.
+func (part *partition) needsRange() bool {
+	beyondEnd := part.origin != fromLog && part.end != unknownEnd && part.position.Offset > part.end
+	return !part.seeking && (part.outOfRange || beyondEnd)
 }
 
 func (part *partition) fetchable() bool {
-	return !part.paused && !part.halted && !part.needsLookUp() && part.fetchFrom < part.end
+	return !part.paused && !part.stopped && !part.removed && !part.needsLookUp() && part.fetchFrom < part.end
 }
 
 func (c *Consumer) checkFinished(part *partition) {
-	c.setFinished(part, !part.seeking && part.end != unknownEnd && part.position.Offset >= part.end)
+	known := !part.seeking && part.end != unknownEnd && !part.needsRange()
+	c.setFinished(part, known && part.position.Offset >= part.end)
 }
 
 func (c *Consumer) setFinished(part *partition, finished bool) {
 	switch {
-	case finished && !part.finished:
+	case finished == part.finished:
+		return
+	case finished:
 		c.unfinished--
-		c.wantPoll.Raise()
-	case !finished && part.finished:
+	default:
 		c.unfinished++
+		c.member.reconciled = false
 	}
 	part.finished = finished
+	if c.unfinished == 0 {
+		c.wantMember.Raise()
+		c.wantPoll.Raise()
+	}
 }
 
 // fault pauses a partition, and has Poll say why.
 func (c *Consumer) fault(part *partition, err error) {
-	failure := &PartitionError{part.TopicPartition, part.position.Offset, err}
+	c.faults = append(c.faults, part.wrap(err))
+	part.paused = true
+	c.restart(part)
+	c.wantPoll.Raise()
+}
+
+func (part *partition) wrap(err error) *PartitionError {
+	failure := &PartitionError{TopicPartition: part.TopicPartition, Offset: part.position.Offset, Err: err}
 	if part.seeking {
 		failure.Offset = -1
 	}
-	part.paused, c.faults = true, append(c.faults, failure)
-	c.rewind(part)
-	c.wantPoll.Raise()
+	return failure
 }

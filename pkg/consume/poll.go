@@ -1,28 +1,22 @@
 package consume
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
 	"github.com/segmentio/kafka-go"
-
-	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-var (
-	errNothingToRead = errors.New("the consumer has neither subscribed nor been assigned partitions")
-	errNoAnswer      = &client.Error{Code: kafka.NetworkException, Message: "the cluster has not answered yet"}
-)
+var errNothingToRead = errors.New("the consumer has neither subscribed nor been assigned partitions")
 
 // Poll waits for records, and returns up to MaxPollRecords of them, in order within each partition. They are valid
 // until the next Poll. It returns none, and no error, when it has only passed markers or rebalanced.
 //
-// A [PartitionError] concerns one partition. If ctx ends while the cluster cannot be reached, the error also wraps
-// that cause, and so is [client.Retriable]. Any other error, but for io.EOF (see [Config.Until]), is final.
+// A [PartitionError] concerns one partition. If ctx ends while something keeps records from coming, such as a missing
+// leader, a quota or a rebalance, the error also wraps that cause, and so is [client.Retriable]. Any other error, but
+// for io.EOF (see [Config.Until]), is final.
 func (c *Consumer) Poll(ctx context.Context) ([]Record, error) {
 	return c.PollAtMost(ctx, c.config.MaxPollRecords)
 }
@@ -32,22 +26,27 @@ func (c *Consumer) PollAtMost(ctx context.Context, limit int) ([]Record, error) 
 	if c.closed {
 		return nil, ErrClosed
 	}
+	limit = max(min(limit, c.config.MaxPollRecords), 1)
 	c.reader.reset()
 	c.setPolling(true)
 	defer c.setPolling(false)
 
 	for {
+		c.reportWarnings()
 		if err := ctx.Err(); err != nil {
-			return nil, c.withTrouble(err)
+			return nil, c.withCause(err)
 		}
 		untilCommit := c.commitIfDue()
-		if c.reportLost(ctx) || c.carryOutHandover(ctx) {
+		if c.reportLost(ctx) {
+			return nil, nil
+		}
+		if c.carryOutRebalance(ctx) {
 			return nil, nil
 		}
 		if err := c.pendingError(); err != nil {
 			return nil, err
 		}
-		if c.drain(max(min(limit, c.config.MaxPollRecords), 1)) {
+		if c.drain(limit) {
 			records := c.reader.records
 			for _, interceptor := range c.config.Interceptors {
 				records = interceptor.OnConsume(records)
@@ -75,7 +74,7 @@ func (c *Consumer) awaitWork(ctx context.Context, longest time.Duration) {
 	}
 }
 
-func (c *Consumer) pendingError() (err error) {
+func (c *Consumer) pendingError() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
@@ -84,31 +83,13 @@ func (c *Consumer) pendingError() (err error) {
 	case c.fatal != nil:
 		return c.fatal
 	case len(c.faults) > 0:
-		err, c.faults = c.faults[0], c.faults[1:]
-		return err
-	case c.config.Until.kind != nowhere && c.unfinished == 0 && c.assignmentIsFinal():
+		first := c.faults[0]
+		c.faults = c.faults[1:]
+		return first
+	case c.readsToEnd() && c.unfinished == 0 && c.assignmentIsFinal() && len(c.warnings) == 0:
 		return io.EOF
 	}
 	return nil
-}
-
-// withTrouble adds to the end of a context what has kept records from coming, if anything has.
-func (c *Consumer) withTrouble(err error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	trouble := cmp.Or(c.layout.trouble, c.member.trouble)
-	for _, part := range c.partitions {
-		if part.source != nil && !part.paused && !part.finished {
-			trouble = cmp.Or(trouble, part.source.trouble)
-		}
-	}
-	if trouble == nil && !c.layout.seen && c.subscription.mode != undecided {
-		trouble = errNoAnswer
-	}
-	if trouble == nil {
-		return err
-	}
-	return fmt.Errorf("%w: %w", err, trouble)
 }
 
 // drain reads what has been fetched, up to limit records, and reports whether there was anything.
@@ -116,41 +97,48 @@ func (c *Consumer) drain(limit int) (progressed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	r := &c.reader
-	for len(c.fetched) > 0 && c.mayDeliver() && !r.full(limit) {
+	for len(c.fetched) > 0 && len(c.warnings) == 0 && c.mayDeliver() && !r.full(limit) {
 		progressed = true
-		f := c.fetched[0]
-		if !c.readChunk(&f.chunks[r.chunk], limit) {
+		oldest := c.fetched[0]
+		usedUp := c.readChunk(&oldest.chunks[r.chunk], limit)
+		if !usedUp {
 			break
 		}
-		if r.leaveChunk(); r.chunk == len(f.chunks) {
-			c.fetched, r.spent, r.chunk = c.fetched[1:], append(r.spent, f), 0
+		r.leaveChunk()
+		if r.chunk == len(oldest.chunks) {
+			r.leaveFetch(oldest)
+			c.fetched = c.fetched[1:]
 		}
 	}
 	return progressed
 }
 
 // readChunk reports whether the chunk is used up. It lets go of the lock while it decodes.
-func (c *Consumer) readChunk(next *chunk, limit int) (done bool) {
+func (c *Consumer) readChunk(next *chunk, limit int) (usedUp bool) {
 	part, r := next.partition, &c.reader
 	if part.version != next.version {
 		return true
 	}
 	at, end, before := part.position, part.end, len(r.records)
 	c.mu.Unlock()
-	done, err := r.read(next, &at, end, limit, c.config.CheckCRCs)
+	usedUp, err := r.read(next, &at, end, limit, c.config.CheckCRCs)
 	c.mu.Lock()
 	if part.version != next.version {
 		r.records = r.records[:before]
 		return true
 	}
 
-	part.position, part.checkedAt = at, part.leaderEpoch
-	c.checkFinished(part)
-	if errors.Is(err, kafka.OffsetOutOfRange) && c.config.Reset.kind != nowhere {
-		c.stats.Resets++
-		c.seek(part, c.config.Reset.fixed())
+	if at != part.position {
+		part.position = at
+		part.origin = fromLog
+		part.validatedAt = part.leaderEpoch
+		c.checkFinished(part)
+	}
+	if errors.Is(err, kafka.OffsetOutOfRange) {
+		part.outOfRange = true
+		c.restart(part)
 	} else if err != nil {
 		c.fault(part, err)
 	}
-	return done
+	return usedUp
 }

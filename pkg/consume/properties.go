@@ -28,7 +28,8 @@ func ConfigFromProperties(p client.Properties) (Config, error) {
 	r.Millis("auto.commit.interval.ms", &config.AutoCommitInterval)
 
 	readReset(r, &config)
-	props.Choice(r, "isolation.level", &config.ReadCommitted, props.Word("read_uncommitted", false), props.Word("read_committed", true))
+	props.Choice(r, "isolation.level", &config.ReadCommitted,
+		props.Word("read_uncommitted", false), props.Word("read_committed", true))
 	r.Bool("check.crcs", &config.CheckCRCs)
 	r.Int("max.poll.records", &config.MaxPollRecords, 1)
 	r.Int("fetch.min.bytes", &config.FetchMinBytes, 0)
@@ -45,7 +46,8 @@ func ConfigFromProperties(p client.Properties) (Config, error) {
 
 func readProtocol(r *props.Reader, config *Config) {
 	const strategy = "partition.assignment.strategy"
-	props.Choice(r, "group.protocol", &config.Protocol, props.Word("classic", ClassicProtocol), props.Word("consumer", ConsumerProtocol))
+	props.Choice(r, "group.protocol", &config.Protocol,
+		props.Word("classic", ClassicProtocol), props.Word("consumer", ConsumerProtocol))
 	if config.Protocol == ConsumerProtocol {
 		r.String("group.remote.assignor", &config.RemoteAssignor)
 		r.Only(strategy, "with group.protocol=consumer the coordinator assigns; use group.remote.assignor")
@@ -68,7 +70,8 @@ func readReset(r *props.Reader, config *Config) {
 	const key = "auto.offset.reset"
 	text, relative := strings.CutPrefix(r.Get(key), "by_duration:")
 	if !relative {
-		props.Choice(r, key, &config.Reset, props.Word("earliest", Beginning()), props.Word("latest", End()), props.Word("none", Position{}))
+		props.Choice(r, key, &config.Reset,
+			props.Word("earliest", Beginning()), props.Word("latest", End()), props.Word("none", Position{}))
 	} else if duration, err := javatime.ParseDuration(text); err == nil {
 		config.Reset = Ago(duration)
 	} else {

@@ -38,7 +38,11 @@ type reader struct {
 }
 
 func newReader() reader {
-	return reader{inflater: record.Decompressor{Limit: maxInflatedBatch}, names: record.Names{}, aborted: map[int64]bool{}}
+	return reader{
+		inflater: record.Decompressor{Limit: maxInflatedBatch},
+		names:    record.Names{},
+		aborted:  map[int64]bool{},
+	}
 }
 
 // reset ends the life of the last poll's records.
@@ -46,7 +50,9 @@ func (r *reader) reset() {
 	for _, f := range r.spent {
 		f.release()
 	}
-	r.records, r.headers, r.spent = r.records[:0], r.headers[:0], r.spent[:0]
+	r.records = r.records[:0]
+	r.headers = r.headers[:0]
+	r.spent = r.spent[:0]
 	if len(r.inflated[r.side]) > 0 {
 		r.side ^= 1
 		r.inflated[r.side] = r.inflated[r.side][:0]
@@ -58,8 +64,14 @@ func (r *reader) full(limit int) bool {
 }
 
 func (r *reader) leaveChunk() {
-	r.batch, r.chunk = nil, r.chunk+1
+	r.batch = nil
+	r.chunk++
 	clear(r.aborted)
+}
+
+func (r *reader) leaveFetch(f *fetch) {
+	r.spent = append(r.spent, f)
+	r.chunk = 0
 }
 
 // read appends the chunk's records from at to below end, moves at past them, and reports whether it is used up.
@@ -72,7 +84,8 @@ func (r *reader) read(c *chunk, at *client.Offset, end int64, limit int, checkCR
 			}
 			if err := r.openBatch(c, at.Offset, checkCRCs); err != nil {
 				return true, err
-			} else if r.batch == nil {
+			}
+			if r.batch == nil {
 				at.Offset = max(at.Offset, c.skipTo)
 				return true, c.err
 			}
@@ -84,7 +97,8 @@ func (r *reader) read(c *chunk, at *client.Offset, end int64, limit int, checkCR
 			return at.Offset >= end, nil
 		}
 		if next := min(r.batch.NextOffset(), end); next > at.Offset {
-			at.Offset, at.LeaderEpoch = next, r.batch.LeaderEpoch()
+			at.Offset = next
+			at.LeaderEpoch = r.batch.LeaderEpoch()
 		}
 		r.batch = nil
 	}
@@ -92,9 +106,10 @@ func (r *reader) read(c *chunk, at *client.Offset, end int64, limit int, checkCR
 }
 
 // openBatch leaves r.batch nil if the chunk has no more. A batch with nothing to hand out gets an empty cursor.
-func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) (err error) {
-	var batch record.Batch
-	if batch, c.batches, err = record.Cut(c.batches); batch != nil && checkCRCs {
+func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) error {
+	batch, rest, err := record.Cut(c.batches)
+	c.batches = rest
+	if batch != nil && checkCRCs {
 		err = batch.Verify()
 	}
 	if batch == nil || err != nil {
@@ -102,14 +117,16 @@ func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) (err error) {
 	}
 
 	r.cursor = record.Cursor{}
-	if hidden := r.hides(c, batch); !hidden && !batch.Empty() && batch.NextOffset() > from {
+	hidden := r.followTransactions(c, batch)
+	if !hidden && !batch.Empty() && batch.NextOffset() > from {
 		plain := []byte(batch[record.HeaderSize:])
 		if buffer := &r.inflated[r.side]; batch.Codec() != 0 {
 			grown, err := r.inflater.Decompress(*buffer, batch)
 			if err != nil {
 				return unreadable(err)
 			}
-			*buffer, plain = grown, grown[len(*buffer):]
+			plain = grown[len(*buffer):]
+			*buffer = grown
 		}
 		r.cursor = batch.Records(plain)
 		r.cursor.Names = r.names
@@ -118,10 +135,12 @@ func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) (err error) {
 	return nil
 }
 
-// hides follows the chunk's transactions. Without read_committed the broker lists none as aborted.
-func (r *reader) hides(c *chunk, batch record.Batch) bool {
+// followTransactions reports whether the batch is a marker or was aborted. Without read_committed the broker lists
+// no transaction as aborted.
+func (r *reader) followTransactions(c *chunk, batch record.Batch) (hidden bool) {
 	for len(c.aborted) > 0 && c.aborted[0].FirstOffset < batch.NextOffset() {
-		r.aborted[c.aborted[0].ProducerID], c.aborted = true, c.aborted[1:]
+		r.aborted[c.aborted[0].ProducerID] = true
+		c.aborted = c.aborted[1:]
 	}
 	if batch.Control() {
 		delete(r.aborted, batch.ProducerID())
@@ -148,18 +167,28 @@ func (r *reader) readBatch(tp client.TopicPartition, at *client.Offset, end int6
 			return nil
 		}
 		if raw.Timestamp != millis {
-			if millis, timestamp = raw.Timestamp, (time.Time{}); millis >= 0 {
+			millis = raw.Timestamp
+			timestamp = time.Time{}
+			if millis >= 0 {
 				timestamp = time.UnixMilli(millis)
 			}
 		}
 
 		out := r.next()
-		out.TopicPartition, out.Offset, out.LeaderEpoch, out.LogAppendTime = tp, raw.Offset, epoch, logAppendTime
-		out.Timestamp, out.Key, out.Value, out.Headers = timestamp, raw.Key, raw.Value, nil
+		out.TopicPartition = tp
+		out.Offset = raw.Offset
+		out.LeaderEpoch = epoch
+		out.LogAppendTime = logAppendTime
+		out.Timestamp = timestamp
+		out.Key = raw.Key
+		out.Value = raw.Value
+		out.Headers = nil
 		if first, last := len(r.headers), len(raw.Headers); last > first {
-			r.headers, out.Headers = raw.Headers, raw.Headers[first:last:last]
+			out.Headers = raw.Headers[first:last:last]
+			r.headers = raw.Headers
 		}
-		at.Offset, at.LeaderEpoch = raw.Offset+1, epoch
+		at.Offset = raw.Offset + 1
+		at.LeaderEpoch = epoch
 	}
 	return nil
 }
@@ -179,7 +208,8 @@ func unreadable(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, record.ErrTooLarge):
-		return &client.Error{Code: kafka.MessageSizeTooLarge, Message: fmt.Sprintf("a batch inflates past the limit of %d MiB", maxInflatedBatch>>20)}
+		message := fmt.Sprintf("a batch inflates past the limit of %d MiB", maxInflatedBatch>>20)
+		return &client.Error{Code: kafka.MessageSizeTooLarge, Message: message}
 	case errors.Is(err, record.ErrOldFormat):
 		return &client.Error{Code: kafka.UnsupportedForMessageFormat, Message: err.Error()}
 	default:

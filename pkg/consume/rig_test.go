@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,15 +29,27 @@ type rig struct {
 	brokers    []string
 	partitions int32
 	config     consume.Config
+
+	mu       sync.Mutex
+	warnings []error
 }
 
 func newRig(t *testing.T, partitions int32, recordsEach int) *rig {
 	t.Helper()
-	r := &rig{T: t, Sandbox: kafkatest.Sandbox(t, kfake.GroupMinSessionTimeout(time.Millisecond)), partitions: partitions, config: consume.DefaultConfig()}
+	r := &rig{T: t, partitions: partitions, config: consume.DefaultConfig()}
+	r.Sandbox = kafkatest.Sandbox(t, kfake.GroupMinSessionTimeout(time.Millisecond))
 	r.brokers = r.Sandbox.Addresses()
 	r.Proxy = kafkatest.NewProxy(t, r.brokers)
-	r.config.Client, r.config.Reset = kafkatest.Config(r.Proxy.Addresses), consume.Beginning()
-	r.config.HeartbeatInterval, r.config.AutoCommitInterval, r.config.FetchMaxWait = 10*time.Millisecond, 10*time.Millisecond, 20*time.Millisecond
+	r.config.Client = kafkatest.Config(r.Proxy.Addresses)
+	r.config.Reset = consume.Beginning()
+	r.config.HeartbeatInterval = 10 * time.Millisecond
+	r.config.AutoCommitInterval = 10 * time.Millisecond
+	r.config.FetchMaxWait = 20 * time.Millisecond
+	r.config.OnWarning = func(err error) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.warnings = append(r.warnings, err)
+	}
 	kafkatest.CreateTopic(t, r.brokers, admin.NewTopic{Name: "t", Partitions: partitions})
 	r.fill(recordsEach)
 	return r
@@ -93,6 +107,16 @@ func (r *rig) wantError(c *consume.Consumer, want error) {
 	r.Helper()
 	if records, err := r.read(c, 1); !errors.Is(err, want) {
 		r.Fatalf("got %v and %v, want %v", offsetsOf(records), err, want)
+	}
+}
+
+// wantWarning wants exactly one warning so far, of that kind and with those words.
+func (r *rig) wantWarning(kind error, words string) {
+	r.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.warnings) != 1 || !errors.Is(r.warnings[0], kind) || !strings.Contains(r.warnings[0].Error(), words) {
+		r.Errorf("got the warnings %q, want %q with %q", r.warnings, kind, words)
 	}
 }
 

@@ -7,16 +7,23 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// ErrNotAssigned is the error of a seek, pause or commit of a partition that the consumer does not have, or no longer.
+// ErrNotAssigned is the error of a seek, pause or commit of a partition that the consumer does not have.
 var ErrNotAssigned = errors.New("the partition is not assigned to this consumer")
 
-// Seek makes to the next place that the partitions are read from.
+// Seek makes to the next place that the partitions are read from. Of a partition that was lost it returns
+// [ErrNotAssigned], and still takes back the records from there on, should the partition return.
 func (c *Consumer) Seek(to Position, partitions ...client.TopicPartition) error {
 	if to.kind == nowhere || to.kind == atOffset && to.value < 0 {
 		return errors.New("a seek needs a position, and an offset cannot be negative")
 	}
 	to = to.fixed()
-	return c.change(partitions, func(part *partition) { c.seek(part, to) })
+	err := c.change(partitions, func(part *partition) { c.seek(part, to) })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, tp := range partitions {
+		c.takeBackUncommitted(tp, to)
+	}
+	return err
 }
 
 // Pause stops the partitions' records, and frees what was fetched of them. A pause ends with the assignment.
@@ -33,7 +40,7 @@ func (c *Consumer) setPaused(partitions []client.TopicPartition, paused bool) er
 	return c.change(partitions, func(part *partition) {
 		if part.paused != paused {
 			part.paused = paused
-			c.rewind(part)
+			c.restart(part)
 		}
 	})
 }
@@ -58,15 +65,16 @@ func (c *Consumer) change(partitions []client.TopicPartition, apply func(*partit
 func (c *Consumer) Positions() map[client.TopicPartition]client.Offset {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.positions()
-}
-
-func (c *Consumer) positions() map[client.TopicPartition]client.Offset {
 	positions := make(map[client.TopicPartition]client.Offset, len(c.partitions))
 	for tp, part := range c.partitions {
 		if !part.seeking {
-			positions[tp] = client.Offset{Offset: part.position.Offset, LeaderEpoch: part.position.LeaderEpoch}
+			positions[tp] = part.nextOffset()
 		}
 	}
 	return positions
+}
+
+// nextOffset is the position without the metadata of the commit that it may have come from.
+func (part *partition) nextOffset() client.Offset {
+	return client.Offset{Offset: part.position.Offset, LeaderEpoch: part.position.LeaderEpoch}
 }

@@ -15,7 +15,7 @@ type subscription struct {
 	mode  subscriptionMode
 	names []string // sorted
 	match func(topic string) bool
-	// serial counts the changes, so that a refresh that began before one is not taken for its answer.
+	// serial counts the changes, so that a refresh that began before one is not taken for its result.
 	serial int
 	// topics are the names, or what matched in the last metadata. They are known once a refresh has ended.
 	topics []string
@@ -51,11 +51,12 @@ func (c *Consumer) subscribe(names []string, match func(string) bool) error {
 	case s.mode == assigned:
 		return errMixed
 	case s.mode == undecided && c.config.Group != "":
-		c.member.lastPoll, c.member.coordinator = time.Now(), newCoordinator(c)
+		c.member.lastPoll = time.Now()
+		c.member.coordinator = newCoordinator(c)
 		c.workers.Go(c.member.coordinator.keepMembership)
 	}
-	s.mode, s.names, s.match, s.known = subscribed, names, match, false
-	s.serial++
+	*s = subscription{mode: subscribed, names: names, match: match, serial: s.serial + 1, topics: s.topics}
+	c.setStable(false)
 	c.wantMetadata.Raise()
 	return nil
 }
@@ -73,6 +74,7 @@ func (c *Consumer) Assign(partitions ...client.TopicPartition) error {
 	}
 	c.subscription.mode = assigned
 	c.subscription.serial++
+	c.assignedAt = time.Now()
 	c.remove(c.notAmong(partitions))
 	c.add(partitions, c.firstPosition())
 	c.wantMetadata.Raise()

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
 // ConsumerProtocol is the protocol type of consumer groups, as opposed to those of Connect and others.
@@ -15,47 +13,72 @@ const ConsumerProtocol = "consumer"
 // the end, so any client reads any. kafka-go fails on those above 1, and so kmsg is used.
 const embeddedVersion = 3
 
-// EncodeSubscription writes what a member tells the leader.
-func EncodeSubscription(member assign.Member, rack string) []byte {
-	subscription := kmsg.ConsumerMemberMetadata{
-		Version: embeddedVersion, Topics: member.Topics, UserData: member.UserData, Generation: member.Generation, Rack: Nullable(rack),
-	}
-	for topic, ids := range member.Owned {
-		subscription.OwnedPartitions = append(subscription.OwnedPartitions, kmsg.ConsumerMemberMetadataOwnedPartition{Topic: topic, Partitions: ids})
-	}
-	return subscription.AppendTo(nil)
+// Subscription is what a member of a classic group tells the leader.
+type Subscription struct {
+	Topics   []string
+	UserData []byte
+	// Owned is what the member was given in that Generation and still holds, by topic.
+	Owned      map[string][]int32
+	Generation int32
+	Rack       string
 }
 
-// DecodeSubscription leaves the member's ids empty.
-func DecodeSubscription(data []byte) (assign.Member, error) {
-	var subscription kmsg.ConsumerMemberMetadata
-	if subscription.ReadFrom(data) != nil {
-		return assign.Member{}, fmt.Errorf("a member's subscription: %w", ErrMalformed)
-	}
-	member := assign.Member{Topics: subscription.Topics, UserData: subscription.UserData, Generation: subscription.Generation, Owned: assign.Partitions{}}
-	for _, topic := range subscription.OwnedPartitions {
-		member.Owned[topic.Topic] = append(member.Owned[topic.Topic], topic.Partitions...)
-	}
-	return member, nil
+// Share is the assignment that the leader gives one member.
+type Share struct {
+	Partitions map[string][]int32
+	UserData   []byte
 }
 
-// EncodeShare writes what the leader gives one member.
-func EncodeShare(share assign.Share) []byte {
-	assignment := kmsg.ConsumerMemberAssignment{Version: embeddedVersion, UserData: share.UserData}
+// EncodeSubscription writes a member's metadata for JoinGroup.
+func EncodeSubscription(s Subscription) []byte {
+	message := kmsg.ConsumerMemberMetadata{
+		Version: embeddedVersion, Topics: s.Topics, UserData: s.UserData,
+		Generation: s.Generation, Rack: Nullable(s.Rack),
+	}
+	for topic, ids := range s.Owned {
+		owned := kmsg.ConsumerMemberMetadataOwnedPartition{Topic: topic, Partitions: ids}
+		message.OwnedPartitions = append(message.OwnedPartitions, owned)
+	}
+	return message.AppendTo(nil)
+}
+
+// DecodeSubscription reads any version.
+func DecodeSubscription(data []byte) (Subscription, error) {
+	var message kmsg.ConsumerMemberMetadata
+	if err := message.ReadFrom(data); err != nil {
+		return Subscription{}, fmt.Errorf("a member's subscription: %w", ErrMalformed)
+	}
+	s := Subscription{
+		Topics: message.Topics, UserData: message.UserData, Owned: map[string][]int32{},
+		Generation: message.Generation, Rack: Text(message.Rack),
+	}
+	for _, topic := range message.OwnedPartitions {
+		s.Owned[topic.Topic] = append(s.Owned[topic.Topic], topic.Partitions...)
+	}
+	return s, nil
+}
+
+// EncodeShare writes a member's assignment for SyncGroup.
+func EncodeShare(share Share) []byte {
+	message := kmsg.ConsumerMemberAssignment{Version: embeddedVersion, UserData: share.UserData}
 	for topic, ids := range share.Partitions {
-		assignment.Topics = append(assignment.Topics, kmsg.ConsumerMemberAssignmentTopic{Topic: topic, Partitions: ids})
+		message.Topics = append(message.Topics, kmsg.ConsumerMemberAssignmentTopic{Topic: topic, Partitions: ids})
 	}
-	return assignment.AppendTo(nil)
+	return message.AppendTo(nil)
 }
 
 // DecodeShare takes no bytes as no partitions.
-func DecodeShare(data []byte) (assign.Share, error) {
-	var assignment kmsg.ConsumerMemberAssignment
-	if len(data) > 0 && assignment.ReadFrom(data) != nil {
-		return assign.Share{}, fmt.Errorf("a member's assignment: %w", ErrMalformed)
+func DecodeShare(data []byte) (Share, error) {
+	share := Share{Partitions: map[string][]int32{}}
+	if len(data) == 0 {
+		return share, nil
 	}
-	share := assign.Share{Partitions: assign.Partitions{}, UserData: assignment.UserData}
-	for _, topic := range assignment.Topics {
+	var message kmsg.ConsumerMemberAssignment
+	if err := message.ReadFrom(data); err != nil {
+		return Share{}, fmt.Errorf("a member's assignment: %w", ErrMalformed)
+	}
+	share.UserData = message.UserData
+	for _, topic := range message.Topics {
 		share.Partitions[topic.Topic] = append(share.Partitions[topic.Topic], topic.Partitions...)
 	}
 	return share, nil

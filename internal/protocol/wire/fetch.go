@@ -8,52 +8,65 @@ import (
 	"github.com/segmentio/kafka-go/protocol"
 )
 
-// Fetch is a fetch request that is also its own reply: Decode fills in Answers, whose records lie in the
+// The versions of Fetch that changed its layout.
+const (
+	fetchWithLogStart     = 5
+	fetchWithSessions     = 7
+	fetchWithLeaderEpoch  = 9
+	fetchWithRack         = 11
+	fetchFlexible         = 12
+	fetchWithTopicIDs     = 13
+	fetchWithoutReplicaID = 15
+)
+
+// Fetch is a fetch request that also holds its response. Decode fills in Response, whose records lie in the
 // request's own buffer, and returns the request.
 type Fetch struct {
 	MaxWait                            time.Duration
 	MinBytes, MaxBytes, PartitionBytes int32
 	ReadCommitted                      bool
 	Rack                               string
-	// Partitions are served in this order, until MaxBytes is spent.
+	// ByTopicID allows the versions that name topics by id. Every partition then needs its TopicID.
+	ByTopicID bool
+	// Session is ignored by the versions that have none, and their response has no SessionID.
+	Session FetchSession
+	// Partitions are served in this order, until MaxBytes is spent. In a session they are only those that changed.
 	Partitions []FetchPartition
+	// Forgotten are the partitions that leave the session.
+	Forgotten []FetchPartition
 
-	Throttle time.Duration
-	Code     kafka.Error
-	Answers  []FetchAnswer
+	Response FetchResponse
 
-	reply []byte
+	buffer []byte
 }
+
+// FetchSession is a request's place in a fetch session (KIP-227). The zero value asks for a new session.
+// An Epoch of 0 or [FinalEpoch] also closes the session with that ID.
+type FetchSession struct{ ID, Epoch int32 }
+
+// FinalEpoch marks a fetch that wants no session.
+const FinalEpoch = -1
 
 // FetchPartition asks for the records from an offset on.
 type FetchPartition struct {
 	Topic       string
+	TopicID     [16]byte
 	Partition   int32
 	LeaderEpoch int32
 	Offset      int64
 }
 
-// FetchAnswer is the broker's answer for one partition.
-type FetchAnswer struct {
-	// Asked is the index into Fetch.Partitions.
-	Asked int
-	Code  kafka.Error
-	// End is the high watermark or, for ReadCommitted, the last stable offset.
-	End     int64
-	Aborted []AbortedTransaction
-	// PreferredReplica is -1 unless the leader sends the client to a follower.
-	PreferredReplica int32
-	Records          []byte
-}
-
-// AbortedTransaction marks a producer's records from an offset up to its next marker.
-type AbortedTransaction struct{ ProducerID, FirstOffset int64 }
-
 // ApiKey implements Request.
 func (*Fetch) ApiKey() protocol.ApiKey { return protocol.Fetch }
 
 // Versions implements Request.
-func (*Fetch) Versions() (oldest, newest int16) { return 11, 11 }
+func (f *Fetch) Versions() (oldest, newest int16) {
+	oldest, newest = Versions(protocol.Fetch)
+	if !f.ByTopicID {
+		newest = fetchWithTopicIDs - 1
+	}
+	return oldest, newest
+}
 
 // HasResponse implements Request.
 func (*Fetch) HasResponse() bool { return true }
@@ -61,90 +74,69 @@ func (*Fetch) HasResponse() bool { return true }
 // Patience implements Patient.
 func (f *Fetch) Patience() time.Duration { return f.MaxWait }
 
+// ThrottleTime is how long the response says that the broker will not listen.
+func (f *Fetch) ThrottleTime() time.Duration { return f.Response.Throttle }
+
+// Buffer implements Request.
+func (f *Fetch) Buffer(size int) []byte {
+	f.buffer = slices.Grow(f.buffer[:0], size)[:size]
+	return f.buffer
+}
+
 // Encode implements Request.
 func (f *Fetch) Encode(out *Frames, header Header) error {
-	const aConsumer, noSession, noSessionEpoch, unknownLogStart = -1, 0, -1, -1
-	start := out.begin(protocol.Fetch, header)
-	out.int32(aConsumer)
+	const consumerReplicaID = -1
+	version := header.Version
+	topicName := func(p *FetchPartition) string { return p.Topic }
+	writeTopic := func(p *FetchPartition) {
+		if version >= fetchWithTopicIDs {
+			out.uuid(p.TopicID)
+		} else {
+			out.string(p.Topic)
+		}
+	}
+	isolation := kafka.ReadUncommitted
+	if f.ReadCommitted {
+		isolation = kafka.ReadCommitted
+	}
+
+	start := out.beginFlexible(protocol.Fetch, header, version >= fetchFlexible)
+	if version < fetchWithoutReplicaID {
+		out.int32(consumerReplicaID)
+	}
 	out.int32(int32(f.MaxWait.Milliseconds()))
 	out.int32(f.MinBytes)
 	out.int32(f.MaxBytes)
-	if out.fields = append(out.fields, 0); f.ReadCommitted {
-		out.fields[len(out.fields)-1] = byte(kafka.ReadCommitted)
+	out.int8(int8(isolation))
+	if version >= fetchWithSessions {
+		out.int32(f.Session.ID)
+		out.int32(f.Session.Epoch)
 	}
-	out.int32(noSession)
-	out.int32(noSessionEpoch)
-	writeByTopic(out, f.Partitions, func(p *FetchPartition) string { return p.Topic }, func(p *FetchPartition) {
-		out.int32(p.Partition)
-		out.int32(p.LeaderEpoch)
-		out.int64(p.Offset)
-		out.int64(unknownLogStart)
-		out.int32(f.PartitionBytes)
-	})
-	out.int32(0) // no topics for a session to forget
-	out.string(f.Rack)
+	writeTopics(out, f.Partitions, topicName, writeTopic, func(p *FetchPartition) { f.writePartition(out, p, version) })
+	if version >= fetchWithSessions {
+		writeTopics(out, f.Forgotten, topicName, writeTopic, func(p *FetchPartition) { out.int32(p.Partition) })
+	}
+	if version >= fetchWithRack {
+		out.string(f.Rack)
+	}
+	out.noTags()
 	out.end(start)
 	return nil
 }
 
-// Buffer implements Request.
-func (f *Fetch) Buffer(size int) []byte {
-	f.reply = slices.Grow(f.reply[:0], size)[:size]
-	return f.reply
-}
-
-// Decode implements Request.
-func (f *Fetch) Decode(reply []byte, _ int16) (protocol.Message, error) {
-	r, finder := reader{rest: reply}, fetchFinder{asked: f.Partitions}
-	f.Throttle, f.Code, f.Answers = time.Duration(r.int32())*time.Millisecond, kafka.Error(r.int16()), f.Answers[:0]
-	r.int32() // the session
-	for range r.arrayLength() {
-		topic := r.string()
-		for n := r.arrayLength(); n > 0 && !r.failed; n-- {
-			asked, ok := finder.find(topic, r.int32())
-			if !ok {
-				return nil, ErrMalformed
-			}
-			f.Answers = append(f.Answers, f.readAnswer(&r, asked))
-		}
+func (f *Fetch) writePartition(out *Frames, p *FetchPartition, version int16) {
+	const noLastFetchedEpoch, noLogStart = -1, -1 // Only followers send these.
+	out.int32(p.Partition)
+	if version >= fetchWithLeaderEpoch {
+		out.int32(p.LeaderEpoch)
 	}
-	return f, r.err()
-}
-
-func (f *Fetch) readAnswer(r *reader, asked int) FetchAnswer {
-	answer := FetchAnswer{Asked: asked, Code: kafka.Error(r.int16()), End: r.int64()}
-	if stable := r.int64(); f.ReadCommitted {
-		answer.End = stable
+	out.int64(p.Offset)
+	if version >= fetchFlexible {
+		out.int32(noLastFetchedEpoch)
 	}
-	r.int64() // the log's start
-	for n := r.arrayLength(); n > 0 && !r.failed; n-- {
-		answer.Aborted = append(answer.Aborted, AbortedTransaction{r.int64(), r.int64()})
+	if version >= fetchWithLogStart {
+		out.int64(noLogStart)
 	}
-	answer.PreferredReplica = r.int32()
-	answer.Records = r.take(int(r.int32()))
-	return answer
-}
-
-// fetchFinder matches answers to what was asked, each once. Brokers mostly keep the order, which needs no index.
-type fetchFinder struct {
-	asked []FetchPartition
-	next  int
-	index map[FetchPartition]int // of what is left, once the order is broken
-}
-
-func (f *fetchFinder) find(topic []byte, partition int32) (int, bool) {
-	if f.index == nil {
-		if f.next < len(f.asked) && f.asked[f.next].Partition == partition && f.asked[f.next].Topic == string(topic) {
-			f.next++
-			return f.next - 1, true
-		}
-		f.index = map[FetchPartition]int{}
-		for i := f.next; i < len(f.asked); i++ {
-			f.index[FetchPartition{Topic: f.asked[i].Topic, Partition: f.asked[i].Partition}] = i
-		}
-	}
-	key := FetchPartition{Topic: string(topic), Partition: partition}
-	at, ok := f.index[key]
-	delete(f.index, key)
-	return at, ok
+	out.int32(f.PartitionBytes)
+	out.noTags()
 }

@@ -18,7 +18,8 @@ type Commits = map[client.TopicPartition]client.Offset
 
 // FetchQuery narrows [Fetch].
 type FetchQuery struct {
-	// Partitions, if nil, is all that have a commit.
+	// Partitions, if nil, is all that have a commit. The coordinator then leaves out, without a word, the topics
+	// that the user may not describe.
 	Partitions []client.TopicPartition
 	// Stable waits for transactions that are about to commit offsets, on Kafka 2.5 and later.
 	Stable bool
@@ -27,7 +28,9 @@ type FetchQuery struct {
 // Fetch reads the commits of groups. A failure for one partition fails its group, so that it can never pass
 // for a partition without a commit.
 func Fetch(ctx context.Context, c *client.Client, groups []string, query FetchQuery) map[string]each.Outcome[Commits] {
-	return each.Group(ctx, c, groups, func(ctx context.Context, to client.Route, groups []string, report each.Report[string, Commits]) error {
+	return each.Group(ctx, c, groups, func(
+		ctx context.Context, to client.Route, groups []string, report each.Report[string, Commits],
+	) error {
 		err := fetchTogether(ctx, c, to, groups, query, report)
 		if !errors.Is(err, kafka.UnsupportedVersion) {
 			return err
@@ -40,83 +43,117 @@ func Fetch(ctx context.Context, c *client.Client, groups []string, query FetchQu
 	})
 }
 
-func fetchTogether(ctx context.Context, c *client.Client, to client.Route, groups []string, query FetchQuery, report each.Report[string, Commits]) error {
+// FetchOnce is one attempt at [Fetch] for one group.
+func FetchOnce(ctx context.Context, c *client.Client, group string, query FetchQuery) (Commits, error) {
+	coordinator := c.GroupCoordinators(ctx, []string{group})[group]
+	if coordinator.Err != nil {
+		return nil, coordinator.Err
+	}
+	to := client.GroupCoordinator(group)
+	var commits Commits
+	var failure error = errLeftOut
+	err := fetchTogether(ctx, c, to, []string{group}, query, func(_ string, found Commits, err error) {
+		commits, failure = found, err
+	})
+	switch {
+	case errors.Is(err, kafka.UnsupportedVersion):
+		return fetchAlone(ctx, c, to, group, query)
+	case err != nil:
+		return nil, err
+	default:
+		return commits, failure
+	}
+}
+
+func fetchTogether(
+	ctx context.Context, c *client.Client, to client.Route, groups []string,
+	query FetchQuery, report each.Report[string, Commits],
+) error {
 	const firstBatchedVersion = 8
 	var topics []kmsg.OffsetFetchRequestGroupTopic
 	for name, ids := range bytopic.Group(query.Partitions) {
 		topics = append(topics, kmsg.OffsetFetchRequestGroupTopic{Topic: name, Partitions: ids})
 	}
 	request := &kmsg.OffsetFetchRequest{RequireStable: query.Stable}
-	for _, group := range groups {
-		request.Groups = append(request.Groups, kmsg.OffsetFetchRequestGroup{Group: group, MemberEpoch: -1, Topics: topics})
+	for _, id := range groups {
+		group := kmsg.OffsetFetchRequestGroup{Group: id, MemberEpoch: -1, Topics: topics}
+		request.Groups = append(request.Groups, group)
 	}
-	reply, err := wire.CallKmsg[*kmsg.OffsetFetchResponse](ctx, c, to, wire.Kmsg{Request: request, MinVersion: firstBatchedVersion})
+	message := wire.Kmsg{Request: request, MinVersion: firstBatchedVersion}
+	response, err := wire.CallKmsg[*kmsg.OffsetFetchResponse](ctx, c, to, message)
 	if err != nil {
 		return err
 	}
-	for _, group := range reply.Groups {
-		answer := newFetchAnswer(group.ErrorCode)
+	for _, group := range response.Groups {
+		fetched := newFetchedGroup(group.ErrorCode)
 		for _, topic := range group.Topics {
 			for _, p := range topic.Partitions {
-				answer.add(topic.Topic, p)
+				fetched.add(topic.Topic, p)
 			}
 		}
-		commits, err := answer.result(query)
+		commits, err := fetched.result(query)
 		report(group.Group, commits, err)
 	}
 	return nil
 }
 
-func fetchAlone(ctx context.Context, c *client.Client, to client.Route, group string, query FetchQuery) (Commits, error) {
+func fetchAlone(
+	ctx context.Context, c *client.Client, to client.Route, group string, query FetchQuery,
+) (Commits, error) {
 	request := &kmsg.OffsetFetchRequest{Group: group, RequireStable: query.Stable}
 	for name, ids := range bytopic.Group(query.Partitions) {
 		request.Topics = append(request.Topics, kmsg.OffsetFetchRequestTopic{Topic: name, Partitions: ids})
 	}
-	reply, err := wire.CallKmsg[*kmsg.OffsetFetchResponse](ctx, c, to, wire.Kmsg{Request: request})
+	response, err := wire.CallKmsg[*kmsg.OffsetFetchResponse](ctx, c, to, wire.Kmsg{Request: request})
 	if err != nil {
 		return nil, err
 	}
-	answer := newFetchAnswer(reply.ErrorCode)
-	for _, topic := range reply.Topics {
+	fetched := newFetchedGroup(response.ErrorCode)
+	for _, topic := range response.Topics {
 		for _, p := range topic.Partitions {
-			answer.add(topic.Topic, kmsg.OffsetFetchResponseGroupTopicPartition(p))
+			fetched.add(topic.Topic, kmsg.OffsetFetchResponseGroupTopicPartition(p))
 		}
 	}
-	return answer.result(query)
+	return fetched.result(query)
 }
 
-type fetchAnswer struct {
-	commits  Commits
-	answered map[client.TopicPartition]bool
-	err      error
+// fetchedGroup gathers one group's part of a response.
+type fetchedGroup struct {
+	commits Commits
+	listed  map[client.TopicPartition]bool
+	code    kafka.Error // of the group as a whole
+	err     error       // of the group, or else of its first partition that has one
 }
 
-func newFetchAnswer(code int16) *fetchAnswer {
-	return &fetchAnswer{Commits{}, map[client.TopicPartition]bool{}, client.ErrorFor(code, "")}
+func newFetchedGroup(code int16) *fetchedGroup {
+	return &fetchedGroup{
+		commits: Commits{}, listed: map[client.TopicPartition]bool{},
+		code: kafka.Error(code), err: client.ErrorFor(code, ""),
+	}
 }
 
-func (a *fetchAnswer) add(topic string, p kmsg.OffsetFetchResponseGroupTopicPartition) {
+func (g *fetchedGroup) add(topic string, p kmsg.OffsetFetchResponseGroupTopicPartition) {
 	tp := client.TopicPartition{Topic: topic, Partition: p.Partition}
-	a.answered[tp] = true
-	if a.err == nil {
-		a.err = partitionError(tp, p.ErrorCode)
+	g.listed[tp] = true
+	if g.err == nil {
+		g.err = partitionError(tp, p.ErrorCode)
 	}
 	if p.Offset >= 0 {
-		a.commits[tp] = client.Offset{Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: wire.Text(p.Metadata)}
+		g.commits[tp] = client.Offset{Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: wire.Text(p.Metadata)}
 	}
 }
 
-func (a *fetchAnswer) result(query FetchQuery) (Commits, error) {
-	if errors.Is(a.err, kafka.GroupIdNotFound) {
+func (g *fetchedGroup) result(query FetchQuery) (Commits, error) {
+	if g.code == kafka.GroupIdNotFound {
 		return Commits{}, nil
 	}
+	if g.err != nil {
+		return nil, g.err
+	}
 	for _, tp := range query.Partitions {
-		if a.err == nil && !a.answered[tp] {
-			a.err = errLeftOut
+		if !g.listed[tp] {
+			return nil, errLeftOut
 		}
 	}
-	if a.err != nil {
-		return nil, a.err
-	}
-	return a.commits, nil
+	return g.commits, nil
 }
