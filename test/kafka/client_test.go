@@ -80,7 +80,7 @@ func TestAWokenBrokersMetadataIsNotBelieved(t *testing.T) {
 	}
 	t.Cleanup(func() { overview.kgo(t, "--assert healthy --assert brokers==3 --wait 2m").output() })
 	topic := uniqueTopic(t, admin.NewTopic{
-		Name: "stale", Replicas: assign.Replicas{{2, 3}}, Configs: map[string]string{"min.insync.replicas": "1"},
+		Name: "stale", Replicas: assign.Replicas{0: {2, 3}}, Configs: map[string]string{"min.insync.replicas": "1"},
 	})
 	c := kafkatest.Client(t, kafkatest.Config(cluster.Addresses[1:2]))
 	leaderBy := func(from client.Route) int32 {
