@@ -24,7 +24,8 @@ import (
 func TestErrorCodesAreJavas(t *testing.T) {
 	t.Parallel()
 	libraries := filepath.Join(filepath.Dir(cluster.JavaTool("topics")), "..", "libs", "*")
-	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-cp", libraries, "testdata/ErrorCodes.java")
+	java := exec.CommandContext(t.Context(), "java",
+		"-XX:TieredStopAtLevel=1", "-cp", libraries, "testdata/ErrorCodes.java")
 	listing, err := java.Output()
 	kafkatest.Must(t, err)
 
@@ -53,7 +54,8 @@ func TestBootstrapControllers(t *testing.T) {
 	controllers := kafkatest.Client(t, config)
 	quorum, err := controllers.Metadata(t.Context(), client.MetadataQuery{})
 	kafkatest.Must(t, err)
-	brokers, err := kafkatest.Client(t, kafkatest.Config(cluster.Addresses)).Metadata(t.Context(), client.MetadataQuery{})
+	ordinary := kafkatest.Client(t, kafkatest.Config(cluster.Addresses))
+	brokers, err := ordinary.Metadata(t.Context(), client.MetadataQuery{})
 	kafkatest.Must(t, err)
 	if len(quorum.Brokers) != 1 || quorum.Brokers[0].ID != 1 || quorum.ClusterID != brokers.ClusterID {
 		t.Errorf("the controllers say %+v, and the brokers %+v", quorum, brokers)
@@ -101,10 +103,12 @@ func TestAWokenBrokersMetadataIsNotBelieved(t *testing.T) {
 	}
 
 	bootstrap := " --bootstrap-server " + cluster.Addresses[1]
-	write := producer.kgo(t, "--topic "+topic+" --command-property enable.idempotence=false --request-timeout-ms 2000"+bootstrap)
+	write := producer.kgo(t,
+		"--topic "+topic+" --command-property enable.idempotence=false --request-timeout-ms 2000"+bootstrap)
 	write.Stdin = strings.NewReader(strings.Repeat("record\n", 20))
 	write.output()
-	read := consumer.kgo(t, "--topic "+topic+" --partition 0 --offset 0 --until-end --bootstrap-server "+cluster.Addresses[2])
+	read := consumer.kgo(t,
+		"--topic "+topic+" --partition 0 --offset 0 --until-end --bootstrap-server "+cluster.Addresses[2])
 	if got := strings.Count(read.output(), "record\n"); got != 20 {
 		t.Errorf("the new leader has %d of 20 records", got)
 	}

@@ -35,11 +35,14 @@ import (
 // allRequests has every kind that kgo sends.
 func allRequests() (all []wire.Request) {
 	for _, message := range []protocol.Message{
-		&wire.Fetch{Partitions: []wire.FetchPartition{{Topic: "t"}, {Topic: "t", Partition: 1}}}, &wire.Produce{Batches: []wire.ProduceBatch{{Topic: "t"}}},
-		&addoffsetstotxn.Request{}, &addpartitionstotxn.Request{}, &alterclientquotas.Request{}, &alteruserscramcredentials.Request{}, &apiversions.Request{},
-		&createpartitions.Request{}, &deletegroups.Request{}, &deletetopics.Request{}, &describeclientquotas.Request{}, &describegroups.Request{},
-		&describeuserscramcredentials.Request{}, &endtxn.Request{}, &initproducerid.Request{}, &joingroup.Request{}, &listpartitionreassignments.Request{},
-		&offsetdelete.Request{}, &saslauthenticate.Request{}, &saslhandshake.Request{}, &syncgroup.Request{}, &txnoffsetcommit.Request{},
+		&wire.Fetch{Partitions: []wire.FetchPartition{{Topic: "t"}, {Topic: "t", Partition: 1}}},
+		&wire.Produce{Batches: []wire.ProduceBatch{{Topic: "t"}}},
+		&addoffsetstotxn.Request{}, &addpartitionstotxn.Request{}, &alterclientquotas.Request{},
+		&alteruserscramcredentials.Request{}, &apiversions.Request{}, &createpartitions.Request{},
+		&deletegroups.Request{}, &deletetopics.Request{}, &describeclientquotas.Request{}, &describegroups.Request{},
+		&describeuserscramcredentials.Request{}, &endtxn.Request{}, &initproducerid.Request{}, &joingroup.Request{},
+		&listpartitionreassignments.Request{}, &offsetdelete.Request{}, &saslauthenticate.Request{},
+		&saslhandshake.Request{}, &syncgroup.Request{}, &txnoffsetcommit.Request{},
 	} {
 		all = append(all, wire.For(message))
 	}
@@ -61,7 +64,8 @@ func decodeWithinBounds(t rapid.TB, kind, version uint8, reply []byte) {
 	_, err := request.Decode(reply, oldest+int16(version)%(newest-oldest+1))
 	_, _ = wire.DecodeSubscription(reply)
 	_, _ = wire.DecodeShare(reply)
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > uint64(1<<20+1000*len(reply)) {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > uint64(1<<20+1000*len(reply)) {
 		t.Fatalf("%s allocated %d bytes", wire.Name(request.ApiKey()), after.TotalAlloc-before.TotalAlloc)
 	}
 	if err != nil && !errors.Is(err, wire.ErrMalformed) {
@@ -77,9 +81,11 @@ func TestNoReplyAllocatesMuchMoreThanItHolds(t *testing.T) {
 }
 
 func FuzzReply(f *testing.F) {
-	fetched := kmsg.FetchResponse{Version: 11, Topics: []kmsg.FetchResponseTopic{{Topic: "t", Partitions: []kmsg.FetchResponseTopicPartition{
-		{Partition: 1, AbortedTransactions: make([]kmsg.FetchResponseTopicPartitionAbortedTransaction, 1), RecordBatches: []byte("records")}, {},
-	}}}}
+	aborted := make([]kmsg.FetchResponseTopicPartitionAbortedTransaction, 1)
+	partitions := []kmsg.FetchResponseTopicPartition{
+		{Partition: 1, AbortedTransactions: aborted, RecordBatches: []byte("records")}, {},
+	}
+	fetched := kmsg.FetchResponse{Version: 11, Topics: []kmsg.FetchResponseTopic{{Topic: "t", Partitions: partitions}}}
 	f.Add(uint8(0), uint8(0), fetched.AppendTo(nil))
 	for kind := range allRequests() {
 		f.Add(uint8(kind), uint8(kind), make([]byte, 24))
