@@ -13,10 +13,11 @@ import (
 	"slices"
 
 	jks "github.com/pavlo-v-chernykh/keystore-go/v4"
-	"software.sslmate.com/src/go-pkcs12"
 )
 
-// Store is what one holds.
+var errNoCertificate = errors.New("there is no certificate for the private key")
+
+// Store is what a key store or truststore holds.
 type Store struct {
 	Certificates []*x509.Certificate
 	Keys         []crypto.PrivateKey
@@ -39,13 +40,18 @@ func (s *Store) Add(data []byte, passwords Passwords) error {
 		return errors.New("it is a JCEKS store; convert it to PKCS#12 with keytool -importkeystore")
 	case bytes.Contains(data, []byte("-----BEGIN ")):
 		return s.addPEM(data, passwords)
-	case s.addDER(data) == nil:
-		return nil
+	case isCertificate(data):
+		return s.addDER(data)
 	case bytes.HasPrefix(data, []byte{0x30}):
-		return s.addPKCS12(data, passwords.Store)
+		return s.addPKCS12(data, passwords)
 	default:
 		return errors.New("it is not JKS, PKCS#12 or PEM")
 	}
+}
+
+func isCertificate(der []byte) bool {
+	_, err := x509.ParseCertificate(der)
+	return err == nil
 }
 
 func (s *Store) addDER(der []byte) error {
@@ -59,7 +65,8 @@ func (s *Store) addDER(der []byte) error {
 func (s *Store) addJKS(data []byte, passwords Passwords) error {
 	store := jks.New(jks.WithOrderedAliases())
 	// The password only signs the entries, and like Java, kgo reads them without one.
-	if err := store.Load(bytes.NewReader(data), []byte(passwords.Store)); err != nil && (passwords.Store != "" || len(store.Aliases()) == 0) {
+	err := store.Load(bytes.NewReader(data), []byte(passwords.Store))
+	if err != nil && (passwords.Store != "" || len(store.Aliases()) == 0) {
 		return fmt.Errorf("the password is wrong, or the file is damaged: %w", err)
 	}
 	for _, alias := range store.Aliases() {
@@ -69,7 +76,7 @@ func (s *Store) addJKS(data []byte, passwords Passwords) error {
 		} else if !passwords.CertificatesOnly {
 			entry, err := store.GetPrivateKeyEntry(alias, []byte(passwords.Key))
 			if err != nil {
-				return fmt.Errorf("the password of the key %q is wrong; it is ssl.key.password, or else the store's", alias)
+				return fmt.Errorf("the password of the key %q is wrong: ssl.key.password, or else the store's", alias)
 			}
 			if err := s.addKey(x509.ParsePKCS8PrivateKey(entry.PrivateKey)); err != nil {
 				return err
@@ -92,21 +99,6 @@ func (s *Store) addKey(key crypto.PrivateKey, err error) error {
 	return err
 }
 
-func (s *Store) addPKCS12(data []byte, password string) error {
-	certificates, err := pkcs12.DecodeTrustStore(data, password)
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
-		return errors.New("the password is wrong or missing")
-	} else if err != nil {
-		key, first, rest, err := pkcs12.DecodeChain(data, password)
-		if err != nil {
-			return err
-		}
-		s.Keys, certificates = append(s.Keys, key), slices.Concat(rest, []*x509.Certificate{first})
-	}
-	s.Certificates = append(s.Certificates, certificates...)
-	return nil
-}
-
 // Identities pairs each key with its certificate, followed by the issuers that the store has.
 func (s *Store) Identities() (identities []tls.Certificate, err error) {
 	for _, key := range s.Keys {
@@ -116,13 +108,15 @@ func (s *Store) Identities() (identities []tls.Certificate, err error) {
 			return ok && signer != nil && public.Equal(signer.Public())
 		})
 		if at < 0 {
-			return nil, errors.New("there is no certificate for the private key")
+			return nil, errNoCertificate
 		}
 		identity := tls.Certificate{PrivateKey: key, Leaf: s.Certificates[at]}
 		for at >= 0 && len(identity.Certificate) < len(s.Certificates) {
 			issued := s.Certificates[at]
 			identity.Certificate = append(identity.Certificate, issued.Raw)
-			at = slices.IndexFunc(s.Certificates, func(c *x509.Certificate) bool { return !c.Equal(issued) && bytes.Equal(c.RawSubject, issued.RawIssuer) })
+			at = slices.IndexFunc(s.Certificates, func(c *x509.Certificate) bool {
+				return !c.Equal(issued) && bytes.Equal(c.RawSubject, issued.RawIssuer)
+			})
 		}
 		identities = append(identities, identity)
 	}
