@@ -60,13 +60,14 @@ func ConfigFromProperties(p Properties) (Config, error) {
 }
 
 func readSecurity(r *props.Reader, p Properties, config *Config) {
-	const protocolKey, identification = "security.protocol", "ssl.endpoint.identification.algorithm"
-	r.Only(protocolKey, "must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL", "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
+	const protocolKey = "security.protocol"
+	r.Only(protocolKey, "must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL",
+		"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 	protocol := strings.ToUpper(r.Get(protocolKey))
 	if strings.HasSuffix(protocol, "SSL") {
-		r.Only(identification, "must be https, or empty to accept any host name", "https", "ldaps", "none")
-		_, mentioned := p[identification]
-		config.TLS, config.SkipHostnameCheck = auth.TLS(r), mentioned && (!r.Has(identification) || strings.EqualFold(r.Get(identification), "none"))
+		r.Only(auth.HostnameCheckKey, "must be https, or empty to accept any host name", "https", "ldaps", "none")
+		config.TLS = auth.TLS(r)
+		config.SkipHostnameCheck = auth.SkipsHostnameCheck(p)
 	}
 	if strings.HasPrefix(protocol, "SASL_") {
 		config.SASL = auth.SASL(r)

@@ -18,19 +18,20 @@ import (
 	"github.com/kgo-cli/kgo/internal/security/auth"
 )
 
-// authenticate runs SASL, also on a connection that is in use. The caller is the only writer.
+// authenticate runs SASL, also on a connection that is in use. The caller is the only writer. Each exchange with the
+// broker has request.timeout.ms, and the mechanism may take as long as ctx allows to get its credentials.
 func (c *Conn) authenticate(ctx context.Context) error {
-	mechanism, began := c.config.SASL, time.Now()
 	host, port, _ := net.SplitHostPort(c.address)
 	number, _ := strconv.Atoi(port)
 	ctx = sasl.WithMetadata(ctx, &sasl.Metadata{Host: host, Port: number})
-	steps, message, err := mechanism.Start(ctx) // First, so that the broker does not wait for a token endpoint.
+	steps, message, err := c.config.SASL.Start(ctx) // First, so that the broker does not wait for a token endpoint.
 	if errors.Is(err, auth.ErrUnavailable) {
-		return &connectionError{c.address, err}
+		return &connectionError{address: c.address, cause: err}
 	} else if err != nil {
 		return c.refused(err.Error())
 	}
-	if err := c.offerMechanism(ctx, mechanism.Name()); err != nil {
+	began := time.Now()
+	if err := c.offerMechanism(ctx, c.config.SASL.Name()); err != nil {
 		return err
 	}
 
@@ -38,23 +39,33 @@ func (c *Conn) authenticate(ctx context.Context) error {
 		reply, err := exchange[*saslauthenticate.Response](ctx, c, &saslauthenticate.Request{AuthBytes: message})
 		if err != nil {
 			return err
-		} else if reply.ErrorCode != 0 {
-			return c.refused(fmt.Sprintf("it does not accept the credentials (%v)", ErrorFor(reply.ErrorCode, reply.ErrorMessage)))
 		}
-		if done, message, err = steps.Next(ctx, reply.AuthBytes); err != nil {
+		if err := ErrorFor(reply.ErrorCode, reply.ErrorMessage); err != nil {
+			return c.refused(fmt.Sprintf("it does not accept the credentials (%v)", err))
+		}
+		done, message, err = steps.Next(ctx, reply.AuthBytes)
+		if err != nil {
 			return c.refused(err.Error())
 		}
-		if c.renewAt = (time.Time{}); reply.SessionLifetimeMs > 0 {
-			const longest, soonest = 30 * 24 * time.Hour, 1100 * time.Millisecond // A broker allows one renewal a second.
-			lifetime := time.Duration(min(reply.SessionLifetimeMs, longest.Milliseconds())) * time.Millisecond
-			c.renewAt = began.Add(max(lifetime/5*4, time.Since(began)+soonest))
-		}
+		c.renewAt = renewalTime(began, reply.SessionLifetimeMs)
 	}
 	return nil
 }
 
+// renewalTime is zero for a session that does not end.
+func renewalTime(began time.Time, lifetimeMs int64) time.Time {
+	const longest = 30 * 24 * time.Hour
+	const soonest = 1100 * time.Millisecond // A broker allows one renewal a second.
+	if lifetimeMs <= 0 {
+		return time.Time{}
+	}
+	lifetime := time.Duration(min(lifetimeMs, longest.Milliseconds())) * time.Millisecond
+	return began.Add(max(lifetime/5*4, time.Since(began)+soonest))
+}
+
 func (c *Conn) refused(cause string) error {
-	return &Error{kafka.SASLAuthenticationFailed, fmt.Sprintf("%s authentication to %s failed: %s", c.config.SASL.Name(), c.address, cause)}
+	message := fmt.Sprintf("%s authentication to %s failed: %s", c.config.SASL.Name(), c.address, cause)
+	return &Error{Code: kafka.SASLAuthenticationFailed, Message: message}
 }
 
 func (c *Conn) offerMechanism(ctx context.Context, name string) error {
@@ -64,9 +75,11 @@ func (c *Conn) offerMechanism(ctx context.Context, name string) error {
 	}
 	switch code := kafka.Error(reply.ErrorCode); code {
 	case kafka.UnsupportedSASLMechanism:
-		return &Error{code, fmt.Sprintf("%s does not offer the sasl.mechanism %s, only %s", c.address, name, strings.Join(reply.Mechanisms, ", "))}
+		return &Error{Code: code, Message: fmt.Sprintf("%s does not offer the sasl.mechanism %s, only %s",
+			c.address, name, strings.Join(reply.Mechanisms, ", "))}
 	case kafka.IllegalSASLState:
-		return &Error{code, c.address + " does not use SASL; set security.protocol to PLAINTEXT or SSL, or use the SASL port"}
+		return &Error{Code: code, Message: c.address +
+			" does not use SASL; set security.protocol to PLAINTEXT or SSL, or use the SASL port"}
 	default:
 		return ErrorFor(reply.ErrorCode, "")
 	}
@@ -77,13 +90,11 @@ func (c *Conn) renewSession(ctx context.Context) error {
 	if c.renewAt.IsZero() || time.Now().Before(c.renewAt) {
 		return nil
 	}
-	bounded, cancel := context.WithTimeout(ctx, c.config.RequestTimeout)
-	defer cancel()
-	err := c.authenticate(bounded)
+	err := c.authenticate(ctx)
 	switch {
 	case err == nil:
 		return nil
-	case bounded.Err() != nil:
+	case ctx.Err() != nil:
 		return c.fail(errors.New("authenticating again was cut off"))
 	default:
 		_ = c.fail(err) // Other requests may try a new connection.
@@ -119,6 +130,7 @@ func explainHangUp(ctx context.Context, conn *Conn, err error) error {
 	if conn.config.TLS != nil {
 		protocol = "SASL_SSL"
 	}
-	return &Error{kafka.IllegalSASLState, fmt.Sprintf("%s requires SASL; set security.protocol=%s, credentials, and a sasl.mechanism of %s",
-		conn.address, protocol, strings.Join(reply.Mechanisms, ", "))}
+	message := fmt.Sprintf("%s requires SASL; set security.protocol=%s, credentials, and a sasl.mechanism of %s",
+		conn.address, protocol, strings.Join(reply.Mechanisms, ", "))
+	return &Error{Code: kafka.IllegalSASLState, Message: message}
 }

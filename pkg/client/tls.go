@@ -3,11 +3,12 @@ package client
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"strings"
+
+	"github.com/kgo-cli/kgo/internal/security/auth"
 )
 
 // settledError is a failure to connect that waiting will not mend.
@@ -19,7 +20,7 @@ func (e *settledError) Error() string { return e.message }
 func (e *settledError) JavaException() string { return e.exception }
 
 func tlsFailure(address, cause string) error {
-	return &settledError{"SslAuthenticationException", "TLS with " + address + " failed: " + cause}
+	return &settledError{exception: "SslAuthenticationException", message: "TLS with " + address + " failed: " + cause}
 }
 
 func (d *dialer) secure(ctx context.Context, socket net.Conn) (net.Conn, error) {
@@ -27,51 +28,24 @@ func (d *dialer) secure(ctx context.Context, socket net.Conn) (net.Conn, error) 
 	if config.ServerName == "" {
 		config.ServerName, _, _ = net.SplitHostPort(d.address)
 	}
-	if callers := config.VerifyConnection; !config.InsecureSkipVerify {
-		config.InsecureSkipVerify = true // Go's own check cannot leave the name out, or fall back to the CN.
-		config.VerifyConnection = func(state tls.ConnectionState) error {
-			if err := d.verify(config, state.PeerCertificates); err != nil || callers == nil {
-				return err
-			}
-			return callers(state)
-		}
-	}
+	auth.VerifyAsJava(config, config.ServerName, d.config.SkipHostnameCheck)
 	conn := tls.Client(socket, config)
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = socket.Close()
 		return nil, d.explainHandshake(ctx, err)
 	}
 	state := conn.ConnectionState()
-	d.passed("tls", fmt.Sprintf("%s, certificate of %s", tls.VersionName(state.Version), state.PeerCertificates[0].Subject))
+	subject := state.PeerCertificates[0].Subject
+	d.passed("tls", fmt.Sprintf("%s, certificate of %s", tls.VersionName(state.Version), subject))
 	return conn, nil
-}
-
-func (d *dialer) verify(config *tls.Config, chain []*x509.Certificate) error {
-	leaf, options := chain[0], x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
-	for _, issuer := range chain[1:] {
-		options.Intermediates.AddCert(issuer)
-	}
-	if _, err := leaf.Verify(options); errors.As(err, new(x509.UnknownAuthorityError)) {
-		return tlsFailure(d.address, fmt.Sprintf("its certificate is signed by an unknown authority, %q; add that to the truststore (ssl.truststore.location)", leaf.Issuer))
-	} else if err != nil {
-		return tlsFailure(d.address, "its certificate is not valid: "+err.Error())
-	}
-
-	named := *leaf
-	if len(named.DNSNames) == 0 && net.ParseIP(leaf.Subject.CommonName) == nil { // as in Java
-		named.DNSNames = []string{leaf.Subject.CommonName}
-	}
-	if d.config.SkipHostnameCheck || named.VerifyHostname(config.ServerName) == nil {
-		return nil
-	}
-	return tlsFailure(d.address, fmt.Sprintf("its certificate is for the host names %v and addresses %v, not for %s; connect by one of those, "+
-		"or set ssl.endpoint.identification.algorithm to nothing", named.DNSNames, named.IPAddresses, config.ServerName))
 }
 
 func (d *dialer) explainHandshake(ctx context.Context, err error) error {
 	switch {
-	case errors.As(err, new(*settledError)):
-		return err
+	case errors.Is(err, auth.ErrUnknownAuthority):
+		return tlsFailure(d.address, err.Error()+"; add that to the truststore (ssl.truststore.location)")
+	case errors.Is(err, auth.ErrInvalidCertificate), errors.Is(err, auth.ErrOtherHost):
+		return tlsFailure(d.address, err.Error())
 	case errors.As(err, new(tls.RecordHeaderError)):
 		return d.notKafka()
 	case refusedByPeer(err):
@@ -81,12 +55,15 @@ func (d *dialer) explainHandshake(ctx context.Context, err error) error {
 	}
 	// A plaintext broker hangs up on a handshake, and so does a proxy whose broker is still starting.
 	plain := *d.config
-	plain.TLS, plain.SASL = nil, nil
-	if conn, probeErr := dial(ctx, &plain, d.address); probeErr == nil {
+	plain.TLS = nil
+	plain.SASL = nil
+	conn, probeErr := dial(ctx, &plain, d.address)
+	if probeErr == nil {
 		conn.Close()
-		return tlsFailure(d.address, "that port speaks plaintext; use security.protocol PLAINTEXT or SASL_PLAINTEXT, or the TLS port")
+		return tlsFailure(d.address,
+			"that port speaks plaintext; use security.protocol PLAINTEXT or SASL_PLAINTEXT, or the TLS port")
 	}
-	return &connectionError{d.address, fmt.Errorf("the TLS handshake broke off: %w", err)}
+	return &connectionError{address: d.address, cause: fmt.Errorf("the TLS handshake broke off: %w", err)}
 }
 
 func refusedByPeer(err error) bool {
@@ -98,10 +75,12 @@ func (d *dialer) explainAlert(err error) error {
 	alert, _ := errors.AsType[*net.OpError](err)
 	switch text := alert.Err.Error(); {
 	case !strings.Contains(text, "certificate"):
-		return tlsFailure(d.address, "it answers "+text+"; it may need another TLS version or cipher suite, or a client certificate")
+		return tlsFailure(d.address,
+			"it answers "+text+"; it may need another TLS version or cipher suite, or a client certificate")
 	case len(d.config.TLS.Certificates) == 0:
 		return tlsFailure(d.address, "it requires a client certificate; set ssl.keystore.location")
 	default:
-		return tlsFailure(d.address, "it does not accept the client certificate ("+text+"); that must be signed by an authority in its truststore")
+		return tlsFailure(d.address,
+			"it does not accept the client certificate ("+text+"); that must be signed by an authority in its truststore")
 	}
 }

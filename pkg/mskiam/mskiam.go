@@ -18,12 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/segmentio/kafka-go/sasl"
 
-	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/internal/security/auth"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -40,24 +36,25 @@ func Enable(ctx context.Context, config *client.Config) error {
 	if err != nil {
 		return fmt.Errorf("MSK IAM: %w", err)
 	}
-	s := signer{settings.Credentials, settings.Region}
-	if role := options["awsRoleArn"]; role != "" {
-		settings.Region = cmp.Or(options["awsStsRegion"], regionOf(strings.Join(config.BootstrapServers, ",")), settings.Region, "us-east-1")
-		if id := options["awsRoleAccessKeyId"]; id != "" {
-			settings.Credentials = credentials.NewStaticCredentialsProvider(id, options["awsRoleSecretAccessKey"], options["awsRoleSessionToken"])
-		}
-		s.credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(settings), role, func(o *stscreds.AssumeRoleOptions) {
-			o.RoleSessionName, o.ExternalID = cmp.Or(options["awsRoleSessionName"], "kgo"), wire.Nullable(options["awsRoleExternalId"])
-		}), func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 5 * time.Minute })
+	provider := settings.Credentials
+	if options["awsRoleArn"] != "" {
+		provider = assumeRole(settings, options, regionOf(strings.Join(config.BootstrapServers, ",")))
 	}
-	if config.SASL = s; wanted.Mechanism == "OAUTHBEARER" {
+	retrying, err := newRetrying(provider, options)
+	if err != nil {
+		return fmt.Errorf("MSK IAM: %w", err)
+	}
+	s := signer{credentials: retrying, region: settings.Region}
+	config.SASL = s
+	if wanted.Mechanism == "OAUTHBEARER" {
 		config.SASL = auth.Bearer{Token: s.token}
 	}
 	return nil
 }
 
 func regionOf(hosts string) string {
-	if parts := regexp.MustCompile(`\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com`).FindStringSubmatch(hosts); parts != nil {
+	name := regexp.MustCompile(`\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com`)
+	if parts := name.FindStringSubmatch(hosts); parts != nil {
 		return parts[1]
 	}
 	return ""
@@ -101,10 +98,11 @@ func (s signer) presign(ctx context.Context, hostIn func(region string) string) 
 	}
 	keys, err := s.credentials.Retrieve(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("getting AWS credentials: %w", err)
+		return nil, err
 	}
-	request := &http.Request{Method: http.MethodGet, Header: http.Header{},
-		URL: &url.URL{Scheme: "https", Host: hostIn(region), Path: "/", RawQuery: "Action=kafka-cluster%3AConnect&X-Amz-Expires=900"}}
+	const query = "Action=kafka-cluster%3AConnect&X-Amz-Expires=900"
+	address := &url.URL{Scheme: "https", Host: hostIn(region), Path: "/", RawQuery: query}
+	request := &http.Request{Method: http.MethodGet, Header: http.Header{}, URL: address}
 	signed, _, err := v4.NewSigner().PresignHTTP(ctx, keys, request, hashOfNothing, "kafka-cluster", region, time.Now())
 	if err != nil {
 		return nil, err

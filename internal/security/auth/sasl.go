@@ -9,7 +9,6 @@ import (
 
 	"github.com/segmentio/kafka-go/sasl"
 	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/xdg-go/scram"
 
 	"github.com/kgo-cli/kgo/internal/java/props"
 	"github.com/kgo-cli/kgo/internal/security/jaas"
@@ -18,30 +17,28 @@ import (
 // JAASKey is the property that holds a login.
 const JAASKey = "sasl.jaas.config"
 
+// ErrUnavailable marks a failure to get credentials that may pass, so that the client tries again.
+var ErrUnavailable = errors.New("not available")
+
 // SASL reads the sasl keys. Its failures are kept in r.
 func SASL(r *props.Reader) sasl.Mechanism {
 	var login jaas.Login
+	var err error
 	if r.Has(JAASKey) {
-		var err error
-		if login, err = jaas.ParseInline(r.Get(JAASKey)); err != nil {
-			r.Fail(JAASKey, err)
-			return nil
-		}
+		login, err = jaas.ParseInline(r.Get(JAASKey))
 	}
-	name := strings.ToUpper(cmp.Or(r.Get("sasl.mechanism"), r.Get("sasl.mechanisms")))
+	if err != nil {
+		r.Fail(JAASKey, err)
+		return nil
+	}
+	name := mechanismName(r)
 	handlers := r.Get("sasl.login.callback.handler.class") + r.Get("sasl.client.callback.handler.class")
 	if name == "AWS_MSK_IAM" || name == "OAUTHBEARER" && strings.Contains(handlers, "IAMOAuthBearer") {
-		return IAM{name, login.Options}
+		return IAM{Mechanism: name, Options: login.Options}
 	}
-	const noClasses = "Java classes cannot be loaded"
-	r.Only("sasl.login.class", noClasses)
-	r.Only("sasl.client.callback.handler.class", noClasses)
-	if !strings.HasSuffix(handlers, ".OAuthBearerLoginCallbackHandler") && !strings.HasSuffix(handlers, ".JaasClientOauthLoginCallbackHandler") {
-		r.Only("sasl.login.callback.handler.class", noClasses)
-	}
+	refuseClasses(r)
 
 	var mechanism sasl.Mechanism
-	var err error
 	switch name {
 	case "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512":
 		mechanism, err = byPassword(name, r, login.Options)
@@ -60,38 +57,39 @@ func SASL(r *props.Reader) sasl.Mechanism {
 	return mechanism
 }
 
+// mechanismName takes Java's key or librdkafka's.
+func mechanismName(r *props.Reader) string {
+	return strings.ToUpper(cmp.Or(r.Get("sasl.mechanism"), r.Get("sasl.mechanisms")))
+}
+
+// refuseClasses allows only the OAuth handlers of Kafka and Strimzi, whose work this package does.
+func refuseClasses(r *props.Reader) {
+	const handlerKey = "sasl.login.callback.handler.class"
+	r.Only("sasl.login.class", noClasses)
+	r.Only("sasl.client.callback.handler.class", noClasses)
+	handler := r.Get(handlerKey)
+	isKafkas := strings.HasSuffix(handler, ".OAuthBearerLoginCallbackHandler")
+	isStrimzis := strings.HasSuffix(handler, ".JaasClientOauthLoginCallbackHandler")
+	if !isKafkas && !isStrimzis {
+		r.Only(handlerKey, noClasses)
+	}
+}
+
 func byPassword(name string, r *props.Reader, options map[string]string) (sasl.Mechanism, error) {
-	user, password := cmp.Or(options["username"], r.Get("sasl.username")), cmp.Or(options["password"], r.Get("sasl.password"))
+	user := cmp.Or(options["username"], r.Get("sasl.username"))
+	password := cmp.Or(options["password"], r.Get("sasl.password"))
+	isToken := strings.EqualFold(options["tokenauth"], "true")
 	switch {
 	case user == "" || password == "":
-		return nil, fmt.Errorf("%s needs a username and a password: in %s, in a JAAS file that KAFKA_OPTS names, or as sasl.username and sasl.password", name, JAASKey)
-	case strings.EqualFold(options["tokenauth"], "true"):
-		return nil, errors.New("delegation tokens (tokenauth) are not supported")
+		return nil, fmt.Errorf("%s needs a username and a password: in %s, in a JAAS file that KAFKA_OPTS names, "+
+			"or as sasl.username and sasl.password", name, JAASKey)
+	case name == "PLAIN" && isToken:
+		return nil, errors.New("a delegation token (tokenauth) needs SCRAM-SHA-256 or SCRAM-SHA-512, not PLAIN")
 	case name == "PLAIN":
 		return plain.Mechanism{Username: user, Password: password}, nil
+	default:
+		return &scram{name: name, user: user, password: password, isToken: isToken}, nil
 	}
-	hash := scram.SHA256
-	if name == "SCRAM-SHA-512" {
-		hash = scram.SHA512
-	}
-	client, err := hash.NewClientUnprepped(user, password, "") // Kafka does not normalize passwords, as kafka-go's SCRAM would.
-	return scramMechanism{name, client}, err
-}
-
-type scramMechanism struct {
-	name   string
-	client *scram.Client
-}
-
-func (m scramMechanism) Name() string { return m.name }
-
-func (m scramMechanism) Start(context.Context) (sasl.StateMachine, []byte, error) {
-	conversation := m.client.NewConversation()
-	first, err := conversation.Step("")
-	return Steps(func(challenge []byte) (bool, []byte, error) {
-		answer, err := conversation.Step(string(challenge))
-		return conversation.Done(), []byte(answer), err
-	}), []byte(first), err
 }
 
 // Steps is a sasl.StateMachine.
@@ -100,7 +98,8 @@ type Steps func(challenge []byte) (done bool, answer []byte, err error)
 // Next implements sasl.StateMachine.
 func (s Steps) Next(_ context.Context, challenge []byte) (bool, []byte, error) { return s(challenge) }
 
-// IAM stands in for Amazon's mechanisms until package mskiam replaces it, so that other programs need not link their SDK.
+// IAM stands in for Amazon's mechanisms until package mskiam replaces it, so that other programs need not link
+// Amazon's SDK.
 type IAM struct {
 	Mechanism string
 	Options   map[string]string

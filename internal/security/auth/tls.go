@@ -17,16 +17,21 @@ import (
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
-const maxStoreMiB = 16
+const (
+	maxStoreMiB = 16
+	noClasses   = "Java classes cannot be loaded"
+)
 
 // TLS reads the ssl keys. Its failures are kept in r.
 func TLS(r *props.Reader) *tls.Config {
-	config, verify := &tls.Config{MinVersion: tls.VersionTLS12}, true
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	verify := true
 	r.Bool("enable.ssl.certificate.verification", &verify)
 	config.InsecureSkipVerify = !verify
 	readVersions(r, config)
+	readCipherSuites(r, config)
 	for _, key := range []string{"ssl.engine.factory.class", "ssl.provider", "security.providers"} {
-		r.Only(key, "Java classes cannot be loaded", "SunJSSE")
+		r.Only(key, noClasses, "SunJSSE")
 	}
 	r.Only("ssl.crl.location", "revocation lists are not supported")
 
@@ -42,16 +47,18 @@ func TLS(r *props.Reader) *tls.Config {
 	own := load(r, keystore.Passwords{Store: r.Get("ssl.keystore.password"), Key: r.Get("ssl.key.password")},
 		[]string{"ssl.keystore.location", "ssl.certificate.location", "ssl.key.location"},
 		[]string{"ssl.keystore.certificate.chain", "ssl.keystore.key", "ssl.certificate.pem", "ssl.key.pem"})
-	var err error
-	if config.Certificates, err = own.Identities(); err != nil {
+	identities, err := own.Identities()
+	if err != nil {
 		r.Fail("ssl.keystore", err)
 	}
+	config.Certificates = identities
 	return config
 }
 
 func load(r *props.Reader, passwords keystore.Passwords, fileKeys, textKeys []string) (store keystore.Store) {
 	for _, key := range slices.Concat(fileKeys, textKeys) {
-		value, before := r.Get(key), len(store.Certificates)+len(store.Keys)
+		value := r.Get(key)
+		before := len(store.Certificates) + len(store.Keys)
 		var err error
 		switch {
 		case value == "" || key == "ssl.ca.location" && value == "probe":
@@ -73,24 +80,28 @@ func load(r *props.Reader, passwords keystore.Passwords, fileKeys, textKeys []st
 	return store
 }
 
+// addPath also takes a folder of authorities, as librdkafka does. Such a folder may hold other files too.
 func addPath(store *keystore.Store, path string, passwords keystore.Passwords) error {
-	if entries, err := os.ReadDir(path); err == nil { // librdkafka takes a folder of authorities.
-		for _, entry := range entries {
-			_ = addFile(store, filepath.Join(path, entry.Name()), passwords)
-		}
-		return nil
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return addFile(store, path, passwords)
 	}
-	return addFile(store, path, passwords)
+	for _, entry := range entries {
+		_ = addFile(store, filepath.Join(path, entry.Name()), passwords)
+	}
+	return nil
 }
 
 func addFile(store *keystore.Store, path string, passwords keystore.Passwords) error {
-	_, err := textfile.Parse(path, maxStoreMiB, func(data []byte) (*keystore.Store, error) { return store, store.Add(data, passwords) })
+	add := func(data []byte) (*keystore.Store, error) { return store, store.Add(data, passwords) }
+	_, err := textfile.Parse(path, maxStoreMiB, add)
 	return err
 }
 
 func readVersions(r *props.Reader, config *tls.Config) {
 	if enabled := r.List("ssl.enabled.protocols"); len(enabled) > 0 {
-		has12, has13 := slices.Contains(enabled, "TLSv1.2"), slices.Contains(enabled, "TLSv1.3")
+		has12 := slices.Contains(enabled, "TLSv1.2")
+		has13 := slices.Contains(enabled, "TLSv1.3")
 		switch {
 		case !has12 && !has13:
 			r.Reject("ssl.enabled.protocols", "only TLSv1.2 and TLSv1.3 are supported")
@@ -103,8 +114,11 @@ func readVersions(r *props.Reader, config *tls.Config) {
 	if r.Get("ssl.protocol") == "TLSv1.2" {
 		config.MaxVersion = cmp.Or(config.MaxVersion, tls.VersionTLS12)
 	}
+}
 
-	names, allows13 := r.List("ssl.cipher.suites"), false
+func readCipherSuites(r *props.Reader, config *tls.Config) {
+	names := r.List("ssl.cipher.suites")
+	allows13 := false
 	for _, suite := range tls.CipherSuites() {
 		if slices.Contains(names, suite.Name) {
 			config.CipherSuites = append(config.CipherSuites, suite.ID)

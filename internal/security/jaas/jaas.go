@@ -24,13 +24,15 @@ func (l Login) String() string {
 	return text + ";"
 }
 
-var errCutShort = errors.New("it ends before its closing semicolon; in a properties file, a space after a line's last backslash cuts it short")
+var errCutShort = errors.New("it ends before its closing semicolon; " +
+	"in a properties file, a space after a line's last backslash cuts it short")
 
 // ParseInline reads a value of sasl.jaas.config.
 func ParseInline(text string) (Login, error) {
 	s := &scanner{text: text}
 	login := s.login(s.next())
-	if s.next().kind != end {
+	after := s.next()
+	if after.kind != end {
 		s.fail("there is more after the login module's semicolon")
 	}
 	return login, s.err
@@ -44,11 +46,13 @@ func ParseFile(text string) (Login, error) {
 		if name.kind == ';' {
 			continue
 		}
-		if name.kind != word || s.next().kind != '{' {
+		opening := s.next()
+		if name.kind != word || opening.kind != '{' {
 			s.fail("a section must begin with its name and {")
 		}
 		for first := s.next(); first.kind != '}' && s.err == nil; first = s.next() {
-			if login := s.login(first); name.text == "KafkaClient" {
+			login := s.login(first)
+			if name.text == "KafkaClient" {
 				logins = append(logins, login)
 			}
 		}
@@ -64,27 +68,28 @@ func ParseFile(text string) (Login, error) {
 }
 
 func (s *scanner) login(module token) Login {
-	login := Login{module.text, map[string]string{}}
+	login := Login{Module: module.text, Options: map[string]string{}}
 	s.expect(module, word, "a login module's class must come first")
-	if flag := s.next(); s.expect(flag, word, "the word required is missing") && !slices.Contains([]string{"required", "requisite", "sufficient", "optional"}, strings.ToLower(flag.text)) {
+	flag := s.next()
+	s.expect(flag, word, "the word required is missing")
+	if !slices.Contains([]string{"required", "requisite", "sufficient", "optional"}, strings.ToLower(flag.text)) {
 		s.fail("the login module's class must be followed by the word required")
 	}
 	for key := s.next(); key.kind != ';' && s.err == nil; key = s.next() {
 		problem := fmt.Sprintf(`option %d is not name="value"`, len(login.Options)+1)
-		if s.expect(key, word, problem) && s.expect(s.next(), '=', problem) {
-			value := s.next()
-			s.expect(value, word, problem)
-			login.Options[key.text] = value.text
-		}
+		s.expect(key, word, problem)
+		s.expect(s.next(), '=', problem)
+		value := s.next()
+		s.expect(value, word, problem)
+		login.Options[key.text] = value.text
 	}
 	return login
 }
 
-func (s *scanner) expect(t token, kind byte, problem string) bool {
+func (s *scanner) expect(t token, kind byte, problem string) {
 	if t.kind == end && s.err == nil {
 		s.err = errCutShort
 	} else if t.kind != kind {
 		s.fail(problem)
 	}
-	return s.err == nil
 }

@@ -13,8 +13,10 @@ func TestAnyLoginReadsBack(t *testing.T) {
 		text := rapid.OneOf(rapid.String(), rapid.StringMatching(`[\\"'/*;={} \nn]*`))
 		want := Login{"a.B", rapid.MapOf(text, text).Draw(t, "options")}
 		inline, err := ParseInline(want.String())
-		filed, fileErr := ParseFile("Other { x required; };\n/* } */ KafkaClient { // ;\n" + want.String() + " y optional; };")
-		if err != nil || fileErr != nil || !maps.Equal(inline.Options, want.Options) || !maps.Equal(filed.Options, want.Options) {
+		const before = "Other { x required; };\n/* } */ KafkaClient { // ;\n"
+		filed, fileErr := ParseFile(before + want.String() + " y optional; };")
+		if err != nil || fileErr != nil ||
+			!maps.Equal(inline.Options, want.Options) || !maps.Equal(filed.Options, want.Options) {
 			t.Fatal(inline, err, filed, fileErr)
 		}
 	})
@@ -28,7 +30,8 @@ func TestErrorsNameTheCauseAndNoSecret(t *testing.T) {
 		`a.B password="hunter2";`:           "the word required",
 		`a.B required password="a";hunter2`: "more after",
 	} {
-		if _, err := ParseInline(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := ParseInline(text)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", text, err)
 		}
 	}

@@ -69,8 +69,9 @@ func (s *scanner) quoted(quote byte) token {
 		}
 		if c == '\\' && s.at+1 < len(s.text) {
 			s.at++
-			if c = s.text[s.at]; strings.IndexByte("abfnrtv", c) >= 0 {
-				c = "\a\b\f\n\r\t\v"[strings.IndexByte("abfnrtv", c)]
+			c = s.text[s.at]
+			if escape := strings.IndexByte("abfnrtv", c); escape >= 0 {
+				c = "\a\b\f\n\r\t\v"[escape]
 			}
 		}
 		text = append(text, c)

@@ -23,7 +23,8 @@ func (s *Store) addPEM(data []byte, passwords Passwords) error {
 		if strings.Contains(body, "Proc-Type") {
 			return errors.New("the key is encrypted in OpenSSL's old way; convert it with openssl pkcs8 -topk8")
 		}
-		der, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(strings.ReplaceAll(body, `\n`, "")), ""))
+		lines := strings.Fields(strings.ReplaceAll(body, `\n`, ""))
+		der, err := base64.StdEncoding.DecodeString(strings.Join(lines, ""))
 		if err == nil {
 			err = s.addBlock(kind, der, passwords.Key)
 		}
