@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -10,31 +11,45 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 func newCompletion(env *cli.Env) *cobra.Command {
-	return &cobra.Command{
+	var command *cobra.Command
+	var shell string
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	command = cli.Command{
 		Use:   "completion bash|zsh|fish|powershell",
 		Short: "Print a script that completes commands, flags, and the cluster's topics and groups",
 		Example: `  source <(kgo completion bash)
   kgo completion fish > ~/.config/fish/completions/kgo.fish`,
-		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
-		RunE: func(command *cobra.Command, args []string) error {
-			switch root := command.Root(); strings.Join(args, " ") {
-			case "bash":
-				return root.GenBashCompletionV2(env.Out, true)
-			case "zsh":
-				return root.GenZshCompletion(env.Out)
-			case "fish":
-				return root.GenFishCompletion(env.Out, true)
-			case "powershell":
-				return root.GenPowerShellCompletionWithDesc(env.Out)
-			default:
-				return cli.Misuse("give one of bash, zsh, fish and powershell")
-			}
+		TakesArgs:    true,
+		NoOutputFlag: true,
+		Rules: func(rules *cli.Rules) {
+			shell = strings.Join(rules.Args(), " ")
+			rules.Check(slices.Contains(shells, shell), "give one of bash, zsh, fish and powershell")
 		},
+		Action: cli.Action{Run: func(context.Context) (output.Result, error) {
+			return nil, writeCompletion(env.Out, command.Root(), shell)
+		}},
+	}.Build(env)
+	command.ValidArgs = shells
+	return command
+}
+
+func writeCompletion(out io.Writer, root *cobra.Command, shell string) error {
+	switch shell {
+	case "bash":
+		return root.GenBashCompletionV2(out, true)
+	case "zsh":
+		return root.GenZshCompletion(out)
+	case "fish":
+		return root.GenFishCompletion(out, true)
+	default:
+		return root.GenPowerShellCompletionWithDesc(out)
 	}
 }
 
@@ -54,19 +69,25 @@ func offerLiveNames(command *cobra.Command, env *cli.Env) {
 // completeFrom offers nothing if the cluster does not answer at once, since someone is waiting at a prompt. It leaves
 // out names that a shell could take for more than a word.
 func completeFrom(list lister, env *cli.Env) cobra.CompletionFunc {
-	return func(command *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), 2*time.Second)
 		defer cancel()
-		if a, disconnect, err := cli.ClusterOf(command.Flags()).Admin(ctx, env, client.Properties{"retries": "0"}); err == nil {
-			defer disconnect()
-			names = slices.DeleteFunc(list(ctx, a), func(name string) bool {
-				return !strings.HasPrefix(name, typed) || strings.ContainsFunc(name, func(r rune) bool {
-					return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-:/@+=,", r)
-				})
-			})
+		cluster := connect.FromFlags(env, command.Flags())
+		cluster.Defaults = client.Properties{"retries": "0"}
+		defer cluster.Close()
+		a, err := cluster.Admin(ctx)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
+		names := slices.DeleteFunc(list(ctx, a), func(name string) bool {
+			return !strings.HasPrefix(name, typed) || strings.ContainsFunc(name, isSpecialToShells)
+		})
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+func isSpecialToShells(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-:/@+=,", r)
 }
 
 func topicNames(ctx context.Context, a *admin.Admin) (names []string) {

@@ -19,7 +19,7 @@ func describe(t *testing.T, command *cobra.Command) (page string) {
 	for _, child := range command.Commands() {
 		page += describe(t, child)
 	}
-	if command.HasSubCommands() {
+	if command.Hidden || command.HasSubCommands() && command.Example == "" {
 		return page
 	}
 	if !strings.Contains(command.Example, command.CommandPath()) {
@@ -29,7 +29,8 @@ func describe(t *testing.T, command *cobra.Command) (page string) {
 	if about == "" {
 		about = command.Short + "."
 	}
-	return fmt.Sprintf("\n## %s\n\n%s\n\n```text\n%s\n\n%s\n\n%s```\n", command.CommandPath(), about, command.UseLine(), command.Example, command.Flags().FlagUsages())
+	return fmt.Sprintf("\n## %s\n\n%s\n\n```text\n%s\n\n%s\n\n%s```\n",
+		command.CommandPath(), about, command.UseLine(), command.Example, command.Flags().FlagUsages()) + page
 }
 
 func TestTheReferenceIsCurrent(t *testing.T) {

@@ -11,16 +11,7 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/partitions"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 )
 
 // Main runs the process's command line, and returns its exit code.
@@ -40,18 +31,21 @@ func Main() int {
 		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stdout),
 	}
 	env.Out = env.Printer.Out
-	words := link.CommandFor(os.Args[0])
-	env.AsJavaTool = len(words) > 0
-	return cli.Execute(ctx, newRoot(env), append(words, os.Args[1:]...), env)
+	args, asJavaTool := javaTools().Translate(os.Args)
+	env.AsJavaTool = asJavaTool
+	return cli.Execute(ctx, newRoot(env), args, env)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
-	root.AddCommand(topics.New(env), console.NewProduce(env), console.NewConsume(env), groups.New(env), configs.New(env),
-		cluster.New(env), reassign.New(env), partitions.NewLeaderElection(env), partitions.NewGetOffsets(env), partitions.NewLogDirs(env),
-		partitions.NewDeleteRecords(env), cluster.NewAPIVersions(env), perf.New(env), sandbox.New(env), link.New(env), newCompletion(env))
+	for _, t := range tools() {
+		if t.new != nil {
+			root.AddCommand(t.new(env))
+		}
+	}
+	root.AddCommand(link.NewRunClass(env))
 	root.CompletionOptions.DisableDefaultCmd = true
 	offerLiveNames(root, env)
 	addVersions(root)

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
 )
 
 // mirroredRelease is that of Kafka's tools whose flags and output kgo has.
@@ -21,8 +19,8 @@ func addVersions(root *cobra.Command) {
 	}
 	root.Version = "kgo " + version + ", with the flags and output of Kafka " + mirroredRelease
 	root.Flags().Bool("version", false, "print the version")
-	for _, words := range link.Tools() {
-		command, _, _ := root.Find(strings.Fields(words))
+	for _, tool := range javaTools() {
+		command, _, _ := root.Find(strings.Fields(tool.Command))
 		command.Version = mirroredRelease
 		command.Flags().Bool("version", false, "print the release of Kafka's tool that this stands in for")
 	}

@@ -31,3 +31,15 @@ func ReadSettings(path, flag string, pairs []string) (client.Properties, error) 
 	}
 	return settings, nil
 }
+
+// Keys reads a flag's lists of settings to delete. A broker would take key=value for a key that is not set, and
+// report success.
+func Keys(flag string, lists []string) ([]string, error) {
+	keys := Words(strings.Join(lists, ","))
+	for _, key := range keys {
+		if name, _, hasValue := strings.Cut(key, "="); hasValue {
+			return nil, Misusef("--%s takes keys alone, but %s has a value", flag, name)
+		}
+	}
+	return keys, nil
+}

@@ -4,20 +4,32 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/segmentio/kafka-go"
-
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/java/hashorder"
+	"github.com/kgo-cli/kgo/internal/java/javafloat"
 	"github.com/kgo-cli/kgo/pkg/admin"
-	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-type quotasDocument struct {
+func (o *options) describeQuotas(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	named, unnamed := o.quotaEntity()
+	found, err := a.DescribeQuotas(ctx, named, unnamed...)
+	if err != nil {
+		return nil, err
+	}
+	var credentials []admin.Credential
+	if o.mayHaveCredentials() {
+		credentials, err = a.DescribeCredentials(ctx, o.names...)
+	}
+	return quotas{
+		Quotas:      output.Map(found, func(quota admin.Quota) quotaEntry { return quotaEntry(quota) }),
+		Credentials: output.Map(credentials, func(c admin.Credential) credentialEntry { return credentialEntry(c) }),
+	}, err
+}
+
+type quotas struct {
 	Quotas      []quotaEntry      `json:"quotas"`
 	Credentials []credentialEntry `json:"credentials"`
 }
@@ -33,61 +45,41 @@ type credentialEntry struct {
 	Iterations int    `json:"iterations"`
 }
 
-func (e *entities) quotaEntity() (named admin.QuotaEntity, unnamed []string) {
-	named = admin.QuotaEntity{}
-	for i, plural := range e.types {
-		if key := kindOf(plural).quotaKey; i < len(e.names) {
-			named[key] = e.names[i]
-		} else {
-			unnamed = append(unnamed, key)
-		}
+func (q quotas) Java(p *output.Printer) {
+	for _, row := range q.rows() {
+		p.Printf("%s configs for %s are %s\n", row.kind, row.entity, strings.Join(row.settings, ", "))
 	}
-	return named, unnamed
 }
 
-func (e *entities) mayHaveCredentials() bool {
-	return slices.Equal(e.types, []string{"users"}) && !slices.Contains(e.names, "")
+func (q quotas) Table(p *output.Printer) {
+	table := output.NewTable("Kind", "Entity", "Settings")
+	for _, row := range q.rows() {
+		table.Add(row.kind, row.entity, strings.Join(row.settings, ", "))
+	}
+	p.Table(table)
 }
 
-func (o *options) describeQuotas(ctx context.Context) error {
-	named, unnamed := o.quotaEntity()
-	quotas, err := o.Admin.DescribeQuotas(ctx, named, unnamed...)
-	if err != nil {
-		return err
-	}
-	document := quotasDocument{[]quotaEntry{}, []credentialEntry{}}
-	var rows [][]string // of kind, whose and what
-	for _, quota := range quotas {
-		var limits []string
-		for _, key := range cli.InFittedHashMapOrder(slices.Sorted(maps.Keys(quota.Limits))) {
-			limits = append(limits, key+"="+cli.JavaFloat(quota.Limits[key], 64))
-		}
-		document.Quotas, rows = append(document.Quotas, quotaEntry(quota)), append(rows, []string{"Quota", whose(quota.Entity), strings.Join(limits, ", ")})
-	}
-	var credentials []admin.Credential
-	if o.mayHaveCredentials() {
-		credentials, err = o.Admin.DescribeCredentials(ctx, o.names...)
-	}
-	for i, c := range credentials {
-		document.Credentials = append(document.Credentials, credentialEntry(c))
-		if text := fmt.Sprintf("%s=iterations=%d", c.Mechanism, c.Iterations); i > 0 && credentials[i-1].User == c.User {
-			rows[len(rows)-1][2] += ", " + text
-		} else {
-			rows = append(rows, []string{"SCRAM credential", whose(admin.QuotaEntity{"user": c.User}), text})
-		}
-	}
+type quotaRow struct {
+	kind, entity string
+	settings     []string
+}
 
-	switch o.Output {
-	case cli.JSON:
-		cli.PrintJSON(o.Env, document)
-	case cli.Table:
-		o.PrintTable([]string{"Kind", "Entity", "Settings"}, rows)
-	default:
-		for _, row := range rows {
-			o.Println(fmt.Sprintf("%s configs for %s are %s", row[0], row[1], row[2]))
+func (q quotas) rows() (rows []quotaRow) {
+	for _, quota := range q.Quotas {
+		row := quotaRow{kind: "Quota", entity: whose(quota.Entity)}
+		for _, key := range hashorder.SortedFitted(slices.Sorted(maps.Keys(quota.Limits))) {
+			row.settings = append(row.settings, key+"="+javafloat.Format(quota.Limits[key], 64))
 		}
+		rows = append(rows, row)
 	}
-	return err
+	for i, c := range q.Credentials {
+		if i == 0 || q.Credentials[i-1].User != c.User {
+			rows = append(rows, quotaRow{kind: "SCRAM credential", entity: whose(admin.QuotaEntity{"user": c.User})})
+		}
+		row := &rows[len(rows)-1]
+		row.settings = append(row.settings, fmt.Sprintf("%s=iterations=%d", c.Mechanism, c.Iterations))
+	}
+	return rows
 }
 
 func whose(entity admin.QuotaEntity) string {
@@ -101,49 +93,4 @@ func whose(entity admin.QuotaEntity) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (o *options) alterQuotasOrCredentials(ctx context.Context, change admin.ConfigChange) error {
-	keys := slices.AppendSeq(slices.Clone(change.Delete), maps.Keys(change.Set))
-	switch others := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return strings.HasPrefix(key, "SCRAM-") }); {
-	case len(others) == len(keys):
-		return o.alterQuota(ctx, change)
-	case len(others) > 0:
-		return cli.Misuse("quotas and SCRAM credentials cannot be changed in one command")
-	case !o.mayHaveCredentials():
-		return cli.Misuse("only a named user can have SCRAM credentials")
-	}
-
-	var passwords []admin.Password
-	for _, mechanism := range slices.Sorted(maps.Keys(change.Set)) {
-		parts := regexp.MustCompile(`(?s)^(?:iterations=(?:-1|(\d{1,9})),\s*)?password=(.*)$`).FindStringSubmatch(change.Set[mechanism])
-		if parts == nil {
-			return cli.Misuse(mechanism + " must be [password=…] or [iterations=…,password=…]")
-		}
-		iterations, _ := strconv.Atoi(parts[1])
-		passwords = append(passwords, admin.Password{Mechanism: mechanism, Text: parts[2], Iterations: iterations})
-	}
-	return o.Admin.AlterCredentials(ctx, o.names[0], passwords, change.Delete...)
-}
-
-func (o *options) alterQuota(ctx context.Context, change admin.ConfigChange) error {
-	entity, _ := o.quotaEntity()
-	quota := admin.Quota{Entity: entity, Limits: map[string]float64{}}
-	for key, text := range change.Set {
-		limit, err := strconv.ParseFloat(text, 64)
-		if quota.Limits[key] = limit; err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
-			return cli.Misuse("the quota " + key + " must be a number")
-		}
-	}
-	if len(change.Delete) > 0 {
-		present, err := o.Admin.DescribeQuotas(ctx, entity)
-		if err != nil {
-			return err
-		}
-		limits := append(present, admin.Quota{})[0].Limits
-		if absent := slices.DeleteFunc(slices.Clone(change.Delete), func(key string) bool { return limits[key] != 0 }); len(absent) > 0 {
-			return &client.Error{Code: kafka.InvalidConfiguration, Message: "Invalid config(s): " + strings.Join(absent, ",") + ", which the entity does not have"}
-		}
-	}
-	return o.Admin.AlterQuota(ctx, quota, change.Delete...)
 }

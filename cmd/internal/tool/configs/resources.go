@@ -8,11 +8,73 @@ import (
 	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-type resourcesDocument struct {
+func (o *options) describeResources(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	names, err := o.resourceNames(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	result := resources{Entities: []resourceEntry{}, kind: o.kind(), all: o.all}
+	wanted := output.Map(names, func(name string) admin.Resource { return admin.Resource{Type: o.kind().resource, Name: name} })
+	var failures cli.Failures
+	for _, found := range a.DescribeConfigs(ctx, wanted...) {
+		configs := slices.DeleteFunc(found.Configs, func(c admin.Config) bool { return !o.all && !found.Owns(c) })
+		result.Entities = append(result.Entities, resourceEntry{
+			Type: o.kind().plural, Name: found.Name, Configs: output.Map(configs, configFrom), Error: output.ErrorText(found.Err),
+		})
+		failures.Add(found.Err)
+	}
+	return result, failures.Err()
+}
+
+// resourceNames is empty for one that does not exist, which like Java is an answer unless --all is given.
+func (o *options) resourceNames(ctx context.Context, a *admin.Admin) ([]string, error) {
+	k := o.kind()
+	if len(o.names) > 0 && (o.names[0] == "" || o.all && k.resource != admin.BrokerResource) {
+		return o.names, nil
+	}
+	names, err := a.ListResources(ctx, k.resource)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(o.names) == 0 && k.hasDefault:
+		return append(names, ""), nil
+	case len(o.names) == 0 && len(names) > 0:
+		return names, nil
+	case len(o.names) == 0:
+		return nil, o.checkVisible(ctx, a)
+	case slices.Contains(names, o.names[0]):
+		return o.names, nil
+	case o.all:
+		return nil, fmt.Errorf("broker %s is not among the live ones, which are %s", o.names[0], strings.Join(names, ","))
+	}
+	if err := o.checkVisible(ctx, a); err != nil {
+		return nil, err
+	}
+	o.env.Say(fmt.Sprintf("The %s '%s' doesn't exist and doesn't have dynamic config.", k.singular(), o.names[0]))
+	return nil, nil
+}
+
+// checkVisible tells what is missing from a list from what ACLs hide.
+func (o *options) checkVisible(ctx context.Context, a *admin.Admin) error {
+	switch o.kind().resource {
+	case admin.TopicResource:
+		return a.CheckTopicsVisible(ctx, o.names...)
+	case admin.GroupResource:
+		return a.CheckGroupsVisible(ctx)
+	default:
+		return nil
+	}
+}
+
+type resources struct {
 	Entities []resourceEntry `json:"entities"`
+
+	kind kind
+	all  bool
 }
 
 type resourceEntry struct {
@@ -27,89 +89,50 @@ type configEntry struct {
 	Value     *string `json:"value"`
 	Source    string  `json:"source"`
 	Sensitive bool    `json:"sensitive"`
+
+	synonyms []configEntry
 }
 
-func (o *options) describeResources(ctx context.Context, k kind) (failure error) {
-	names, err := o.resourceNames(ctx, k)
-	if err != nil {
-		return err
+func configFrom(c admin.Config) configEntry {
+	entry := configEntry{Name: c.Name, Source: c.Source, Sensitive: c.Sensitive, synonyms: output.Map(c.Synonyms, configFrom)}
+	if !c.Null {
+		entry.Value = &c.Value
 	}
-	var resources []admin.Resource
-	for _, name := range names {
-		resources = append(resources, admin.Resource{Type: k.resource, Name: name})
-	}
-	document := resourcesDocument{[]resourceEntry{}}
-	var rows [][]string
-	for _, found := range o.Admin.DescribeConfigs(ctx, resources...) {
-		found.Configs = slices.DeleteFunc(found.Configs, func(c admin.Config) bool { return !o.all && !found.Owns(c) })
-		entry := resourceEntry{k.plural, found.Name, []configEntry{}, cli.ErrorText(found.Err)}
-		for _, c := range found.Configs {
-			config := configEntry{c.Name, &c.Value, c.Source, c.Sensitive}
-			if c.Null {
-				config.Value = nil
-			}
-			entry.Configs, rows = append(entry.Configs, config), append(rows, []string{cmp.Or(found.Name, "(default)"), c.Name, valueOf(c), c.Source})
-		}
-		if document.Entities = append(document.Entities, entry); found.Err != nil {
-			o.LogError(found.Err)
-			failure = cli.Failed
-		} else if o.Output == cli.Java {
-			o.printAsJava(k, found)
-		}
-	}
-	switch o.Output {
-	case cli.JSON:
-		cli.PrintJSON(o.Env, document)
-	case cli.Table:
-		o.PrintTable([]string{"Entity", "Setting", "Value", "Source"}, rows)
-	}
-	return failure
+	return entry
 }
 
-// resourceNames is empty for one that does not exist, which like Java is an answer unless --all is given.
-func (o *options) resourceNames(ctx context.Context, k kind) ([]string, error) {
-	if len(o.names) > 0 && (o.names[0] == "" || o.all && k.resource != admin.BrokerResource) {
-		return o.names, nil
-	}
-	names, err := o.Admin.ListResources(ctx, k.resource)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(o.names) == 0 && k.hasDefault:
-		return append(names, ""), nil
-	case len(o.names) == 0:
-		return names, nil
-	case slices.Contains(names, o.names[0]):
-		return o.names, nil
-	case o.all:
-		return nil, fmt.Errorf("broker %s is not among the live ones, which are %s", o.names[0], strings.Join(names, ","))
-	default:
-		o.Say(fmt.Sprintf("The %s '%s' doesn't exist and doesn't have dynamic config.", k.singular(), o.names[0]))
-		return nil, nil
-	}
-}
-
-func valueOf(c admin.Config) string {
-	if c.Null {
+func (c configEntry) text() string {
+	if c.Value == nil {
 		return "null"
 	}
-	return c.Value
+	return *c.Value
 }
 
-func (o *options) printAsJava(k kind, found admin.ResourceConfigs) {
-	switch {
-	case found.Name == "":
-		o.Println(fmt.Sprintf("Default configs for %s in the cluster are:", k.plural))
-	case o.all:
-		o.Println(fmt.Sprintf("All configs for %s %s are:", k.singular(), found.Name))
-	default:
-		o.Println(fmt.Sprintf("Dynamic configs for %s %s are:", k.singular(), found.Name))
-	}
-	for _, c := range found.Configs {
-		var synonyms []string
-		for _, s := range c.Synonyms {
-			synonyms = append(synonyms, s.Source+":"+s.Name+"="+valueOf(s))
+func (r resources) Java(p *output.Printer) {
+	for _, entity := range r.Entities {
+		switch {
+		case entity.Error != "":
+			continue
+		case entity.Name == "":
+			p.Printf("Default configs for %s in the cluster are:\n", r.kind.plural)
+		case r.all:
+			p.Printf("All configs for %s %s are:\n", r.kind.singular(), entity.Name)
+		default:
+			p.Printf("Dynamic configs for %s %s are:\n", r.kind.singular(), entity.Name)
 		}
-		o.Println(fmt.Sprintf("  %s=%s sensitive=%t synonyms={%s}", c.Name, valueOf(c), c.Sensitive, strings.Join(synonyms, ", ")))
+		for _, c := range entity.Configs {
+			synonyms := output.Map(c.synonyms, func(s configEntry) string { return s.Source + ":" + s.Name + "=" + s.text() })
+			p.Printf("  %s=%s sensitive=%t synonyms={%s}\n", c.Name, c.text(), c.Sensitive, strings.Join(synonyms, ", "))
+		}
 	}
+}
+
+func (r resources) Table(p *output.Printer) {
+	table := output.NewTable("Entity", "Setting", "Value", "Source")
+	for _, entity := range r.Entities {
+		for _, c := range entity.Configs {
+			table.Add(cmp.Or(entity.Name, "(default)"), c.Name, c.text(), c.Source)
+		}
+	}
+	p.Table(table)
 }

@@ -1,107 +1,64 @@
 package groups
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-type deleteDocument struct {
+func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	ids, listErr := o.selected(ctx, a)
+	if len(ids) == 0 && listErr != nil {
+		return nil, listErr
+	}
+	result := deletion{Groups: []deletedGroup{}}
+	failures := cli.Failures{listErr}
+	for _, outcome := range a.DeleteGroups(ctx, ids...) {
+		status := output.StatusOf(outcome.Err, "deleted")
+		result.Groups = append(result.Groups, deletedGroup{ID: outcome.Name, Status: status, err: outcome.Err})
+		failures.AddFor(fmt.Sprintf("group %q", outcome.Name), cli.Shown(outcome.Err))
+	}
+	return result, failures.Err()
+}
+
+type deletion struct {
 	Groups []deletedGroup `json:"groups"`
 }
 
 type deletedGroup struct {
 	ID string `json:"id"`
-	cli.Status
+	output.Status
+	err error
 }
 
-func (o *options) delete(ctx context.Context) error {
-	ids, listErr := o.selected(ctx)
-	if len(ids) == 0 && listErr != nil {
-		return o.fail(listErr)
-	}
+func (d deletion) Java(p *output.Printer) {
 	var deleted, failed []string
-	var rows [][]string
-	document := deleteDocument{[]deletedGroup{}}
-	results := o.admin.DeleteGroups(ctx, ids...)
-	for _, result := range results {
-		status := cli.StatusOf(result.Err, "deleted")
-		document.Groups, rows = append(document.Groups, deletedGroup{result.Name, status}), append(rows, []string{result.Name, status.Status})
-		if result.Err == nil {
-			deleted = append(deleted, result.Name)
-		} else {
-			failed = append(failed, fmt.Sprintf("* Group '%s' could not be deleted due to: %s", result.Name, cli.Thrown(result.Err)))
+	for _, group := range d.Groups {
+		if group.err == nil {
+			deleted = append(deleted, group.ID)
+			continue
 		}
+		failed = append(failed, fmt.Sprintf("* Group '%s' could not be deleted due to: %s", group.ID, output.Thrown(group.err)))
 	}
-
-	switch names := "'" + strings.Join(deleted, "', '") + "'"; {
-	case o.output == cli.JSON:
-		cli.PrintJSON(o.env, document)
-	case o.output == cli.Table:
-		o.env.PrintTable([]string{"Group", "Status"}, rows)
-	case len(failed) == 0:
-		o.env.Println("Deletion of requested consumer groups (" + names + ") was successful.")
-	default:
-		o.env.Println("\nError: Deletion of some consumer groups failed:\n" + strings.Join(failed, "\n"))
-		if len(deleted) > 0 {
-			o.env.Println("\nThese consumer groups were deleted successfully: " + names)
-		}
+	names := "'" + strings.Join(deleted, "', '") + "'"
+	if len(failed) == 0 {
+		p.Println("Deletion of requested consumer groups (" + names + ") was successful.")
+		return
 	}
-	failure := o.fail(listErr)
-	for _, result := range results {
-		failure = cmp.Or(o.env.Fail(result.Err, fmt.Sprintf("group %q", result.Name)), failure)
+	p.Println("\nError: Deletion of some consumer groups failed:\n" + strings.Join(failed, "\n"))
+	if len(deleted) > 0 {
+		p.Println("\nThese consumer groups were deleted successfully: " + names)
 	}
-	return failure
 }
 
-type deleteOffsetsDocument struct {
-	Group      string                `json:"group"`
-	Partitions []cli.PartitionStatus `json:"partitions"`
-}
-
-func (o *options) deleteOffsets(ctx context.Context) error {
-	selection, err := parseSelection(o.topics)
-	if err != nil {
-		return err
+func (d deletion) Table(p *output.Printer) {
+	table := output.NewTable("Group", "Status")
+	for _, group := range d.Groups {
+		table.Add(group.ID, group.Status.Status)
 	}
-	group := o.groups[0]
-	results, err := o.admin.DeleteOffsets(ctx, group, selection)
-	statuses := cli.PartitionStatuses(results, "deleted")
-	switch o.output {
-	case cli.JSON:
-		cli.PrintJSON(o.env, deleteOffsetsDocument{group, statuses})
-	case cli.Table:
-		o.env.PrintStatuses(statuses)
-	default:
-		o.printDeletedOffsets(group, results, err)
-	}
-	if err != nil {
-		return fmt.Errorf("group %q: %w", group, err)
-	}
-	return o.env.FailPartitions(results)
-}
-
-func (o *options) printDeletedOffsets(group string, results []admin.PartitionResult, err error) {
-	type row = admin.PartitionResult
-	verdict := "Request succeeded for deleting offsets from group " + group + "."
-	columns, rows := tabulate(results, []field[row]{
-		{fitted("TOPIC", 15), true, func(r row) string { return r.Topic }},
-		{fixed("PARTITION", 10), true, func(r row) string { return cli.OrMissing(r.Partition) }},
-		{fixed("STATUS", 15), true, func(r row) string {
-			if r.Err == nil {
-				return "Successful"
-			}
-			verdict = "\nError: Encountered some partition-level error, see the follow-up details."
-			return "Error: " + cli.Thrown(r.Err)
-		}},
-	})
-	if err != nil {
-		verdict = "\nError: " + err.Error()
-	}
-	o.env.Println(verdict + "\n")
-	o.env.PrintColumns(columns, rows)
+	p.Table(table)
 }

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,82 +9,119 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-func (o *options) describe(ctx context.Context, stateOnly bool) error {
-	withOffsets, view := !o.members && !stateOnly, o.offsetsTable
-	if o.members {
-		view = o.membersTable
-	} else if stateOnly {
-		view = o.stateTable
+func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	withOffsets := !o.members && !o.withState
+	ids, listErr := o.selected(ctx, a)
+	groups := lookUp(ctx, a, ids, withOffsets || len(o.assertions) > 0)
+	if o.allGroups { // A group may expire between the two requests.
+		groups = slices.DeleteFunc(groups, func(g admin.GroupProgress) bool { return errors.Is(g.Err, kafka.GroupIdNotFound) })
 	}
-	var groups []admin.GroupProgress
-	var listErr error
-	cli.Await(ctx, o.wait, func() bool {
-		groups, listErr = o.look(ctx, withOffsets || len(o.assertions) > 0)
-		return listErr == nil && len(o.misses(groups)) == 0
-	})
 
-	var failure error
-	var described []describedGroup
+	var failures cli.Failures
 	for _, group := range groups {
-		if group.Err == nil && o.output != cli.JSON {
-			o.printGroup(group, view)
+		failures.Add(cli.Shown(group.Err))
+		for _, partition := range group.Partitions {
+			if !isLeaderless(partition.Err) { // As in Java, its row shows that the lag is unknown.
+				failures.AddFor(fmt.Sprintf("group %q", group.ID), cli.Shown(partition.Err))
+			}
 		}
-		described = append(described, describedFrom(group, withOffsets))
-		failure = cmp.Or(o.reportFaults(group), failure)
 	}
-	if o.output == cli.JSON {
-		cli.PrintJSON(o.env, describeDocument{cli.List(described)})
-	}
-	return cmp.Or(o.fail(listErr), failure, ctx.Err(), o.env.Missed(o.misses(groups)))
+	failures.Add(listErr)
+	described := output.Map(groups, func(group admin.GroupProgress) describedGroup { return describedFrom(group, withOffsets) })
+	return description{Groups: described, groups: groups, options: o}, failures.Err()
 }
 
-func (o *options) look(ctx context.Context, withOffsets bool) (groups []admin.GroupProgress, listErr error) {
-	ids, listErr := o.selected(ctx)
+func lookUp(ctx context.Context, a *admin.Admin, ids []string, withOffsets bool) []admin.GroupProgress {
 	if withOffsets {
-		groups = o.admin.DescribeProgress(ctx, ids...)
-	} else {
-		for _, group := range o.admin.DescribeGroups(ctx, ids...) {
-			groups = append(groups, admin.GroupProgress{Group: group})
-		}
+		return a.DescribeProgress(ctx, ids...)
 	}
-	expired := func(group admin.GroupProgress) bool {
-		return o.allGroups && errors.Is(group.Err, kafka.GroupIdNotFound)
-	}
-	return slices.DeleteFunc(groups, expired), listErr
-}
-
-func (o *options) printGroup(group admin.GroupProgress, view func(admin.GroupProgress) ([]cli.Column, [][]string)) {
-	switch group.State {
-	case admin.GroupEmpty:
-		o.env.Notice(fmt.Sprintf("\nConsumer group '%s' has no active members.", group.ID))
-	case admin.GroupPreparingRebalance, admin.GroupCompletingRebalance, admin.GroupAssigning, admin.GroupReconciling:
-		o.env.Notice(fmt.Sprintf("\nWarning: Consumer group '%s' is rebalancing.", group.ID))
-	}
-	switch columns, rows := view(group); {
-	case len(rows) == 0 && !o.members: // Java prints the header of an empty list of members, and no other.
-	case o.output == cli.Table:
-		o.printTable(columns, rows)
-	default:
-		o.env.Println("")
-		o.env.PrintColumns(columns, rows)
-	}
-}
-
-// reportFaults lets a partition without a leader pass, as Java does: its row shows that the lag is unknown.
-func (o *options) reportFaults(group admin.GroupProgress) error {
-	failure := o.fail(group.Err)
-	for _, partition := range group.Partitions {
-		if partition.Err != nil && !isLeaderless(partition.Err) {
-			o.env.LogError(fmt.Errorf("group %q: %w", group.ID, partition.Err))
-			failure = cli.Failed
-		}
-	}
-	return failure
+	withoutOffsets := func(group admin.Group) admin.GroupProgress { return admin.GroupProgress{Group: group} }
+	return output.Map(a.DescribeGroups(ctx, ids...), withoutOffsets)
 }
 
 func isLeaderless(err error) bool {
 	return errors.Is(err, kafka.LeaderNotAvailable) && !errors.Is(err, kafka.RequestTimedOut)
+}
+
+type description struct {
+	Groups []describedGroup `json:"groups"`
+
+	groups  []admin.GroupProgress
+	options *options
+}
+
+func (d description) Java(p *output.Printer) {
+	for _, group := range d.groups {
+		if group.Err != nil {
+			p.Println(javaError(group.Err))
+			continue
+		}
+		noteState(p, group)
+		if table := d.table(group); table != nil {
+			p.Println("")
+			p.Columns(table)
+		}
+	}
+}
+
+func (d description) Table(p *output.Printer) {
+	for _, group := range d.groups {
+		if group.Err != nil {
+			continue
+		}
+		noteState(p, group)
+		if table := d.table(group); table != nil {
+			p.Table(table)
+		}
+	}
+}
+
+func noteState(p *output.Printer, group admin.GroupProgress) {
+	switch group.State {
+	case admin.GroupEmpty:
+		p.Notice(fmt.Sprintf("\nConsumer group '%s' has no active members.", group.ID))
+	case admin.GroupPreparingRebalance, admin.GroupCompletingRebalance, admin.GroupAssigning, admin.GroupReconciling:
+		p.Notice(fmt.Sprintf("\nWarning: Consumer group '%s' is rebalancing.", group.ID))
+	}
+}
+
+// table is nil for a group without offsets. Java prints the header of an empty list of members, and no other.
+func (d description) table(group admin.GroupProgress) *output.Table {
+	switch o := d.options; {
+	case o.members:
+		return membersTable(group.Group, o.verbose)
+	case o.withState:
+		return stateTable(group.Group, o.verbose)
+	case len(group.Partitions) > 0:
+		return offsetsTable(group, o.verbose)
+	default:
+		return nil
+	}
+}
+
+// Misses implements cli.Checked.
+func (d description) Misses() (misses []string) {
+	for _, group := range d.groups {
+		for _, assertion := range d.options.assertions {
+			value, err := figure(group, assertion.Name)
+			if err != nil {
+				misses = append(misses,
+					fmt.Sprintf("%v, but the %s of group %q cannot be told: %v", assertion, assertion.Name, group.ID, err))
+			} else if !assertion.Holds(float64(value)) {
+				misses = append(misses, fmt.Sprintf("%v, but group %q has %s=%d", assertion, group.ID, assertion.Name, value))
+			}
+		}
+	}
+	return misses
+}
+
+func figure(group admin.GroupProgress, name string) (int64, error) {
+	if name == "lag" {
+		return group.Backlog()
+	}
+	return int64(len(group.Members)), group.Err
 }

@@ -1,14 +1,10 @@
 package groups
 
 import (
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/request/bytopic"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
-
-type describeDocument struct {
-	Groups []describedGroup `json:"groups"`
-}
 
 type describedGroup struct {
 	listedGroup
@@ -45,38 +41,52 @@ type describedPartition struct {
 }
 
 func describedFrom(group admin.GroupProgress, withOffsets bool) describedGroup {
-	entry := describedGroup{listedGroup: listed(group.GroupListing), Members: []describedMember{}, Error: cli.ErrorText(group.Err)}
+	entry := describedGroup{
+		listedGroup: listed(group.GroupListing), Members: []describedMember{}, Error: output.ErrorText(group.Err),
+	}
 	if group.Err != nil {
 		return entry
 	}
-	entry.Coordinator, entry.Assignor = &group.Coordinator.ID, group.Assignor
-	entry.Epoch, entry.TargetEpoch = cli.Known(group.Epoch), cli.Known(group.TargetEpoch)
-	for _, m := range group.Members {
-		entry.Members = append(entry.Members,
-			describedMember{m.ID, m.InstanceID, m.ClientID, m.Host, cli.Known(m.Epoch), bytopic.Group(m.Assignment), bytopic.Group(m.Target)})
-	}
+	entry.Coordinator = &group.Coordinator.ID
+	entry.Assignor = group.Assignor
+	entry.Epoch = output.Known(group.Epoch)
+	entry.TargetEpoch = output.Known(group.TargetEpoch)
+	entry.Members = output.Map(group.Members, memberFrom)
 	if withOffsets {
-		entry.Partitions, entry.LagRecords = describedPartitions(group.Partitions)
+		entry.Partitions = output.Map(group.Partitions, partitionFrom)
+		entry.LagRecords = totalLag(entry.Partitions)
 	}
 	return entry
 }
 
-func describedPartitions(partitions []admin.PartitionProgress) (described []describedPartition, total *int64) {
-	described, total = []describedPartition{}, new(int64)
-	for _, p := range partitions {
-		entry := describedPartition{
-			Topic: p.Topic, Partition: p.Partition, CommittedOffset: cli.Known(p.Committed.Offset),
-			LeaderEpoch: cli.Known(p.Committed.LeaderEpoch), EndOffset: cli.Known(p.End), Error: cli.ErrorText(p.Err),
-		}
-		if lag, known := p.Lag(); !known {
-			total = nil
-		} else if entry.LagRecords = &lag; total != nil {
-			*total += lag
-		}
-		if p.Owner != nil {
-			entry.Member = p.Owner.ID
-		}
-		described = append(described, entry)
+func memberFrom(m admin.Member) describedMember {
+	return describedMember{
+		ID: m.ID, InstanceID: m.InstanceID, ClientID: m.ClientID, Host: m.Host, Epoch: output.Known(m.Epoch),
+		Assignment: bytopic.Group(m.Assignment), Target: bytopic.Group(m.Target),
 	}
-	return described, total
+}
+
+func partitionFrom(p admin.PartitionProgress) describedPartition {
+	entry := describedPartition{
+		Topic: p.Topic, Partition: p.Partition, CommittedOffset: output.Known(p.Committed.Offset),
+		LeaderEpoch: output.Known(p.Committed.LeaderEpoch), EndOffset: output.Known(p.End), Error: output.ErrorText(p.Err),
+	}
+	if lag, known := p.Lag(); known {
+		entry.LagRecords = &lag
+	}
+	if p.Owner != nil {
+		entry.Member = p.Owner.ID
+	}
+	return entry
+}
+
+func totalLag(partitions []describedPartition) *int64 {
+	var total int64
+	for _, p := range partitions {
+		if p.LagRecords == nil {
+			return nil
+		}
+		total += *p.LagRecords
+	}
+	return &total
 }

@@ -5,34 +5,37 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
+const (
+	timeoutKey           = "default.api.timeout.ms"
+	defaultTimeoutMillis = 30000
+)
+
 type options struct {
 	env     *cli.Env
-	cluster cli.Cluster
-	output  cli.Format
-	admin   *admin.Admin
+	cluster connect.Cluster
 
-	groups        []string
-	allGroups     bool
-	members       bool
-	states, types string
-	verbose       bool
-	timeoutMillis int64
-
-	assertTexts []string
-	assertions  []cli.Assertion
-	wait        time.Duration
+	groups              []string
+	allGroups           bool
+	states, types       string
+	withState, withType bool
+	filter              admin.GroupFilter
+	members, verbose    bool
+	timeoutMillis       int64
+	assertions          []cli.Assertion
 
 	topics     []string
+	selection  admin.Selection
 	reset      resetOptions
 	simulation simulation
 	regex      string
@@ -41,7 +44,8 @@ type options struct {
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	o := &options{env: env}
-	command := &cobra.Command{
+	o.cluster = connect.Cluster{Env: env, Defaults: client.Properties{timeoutKey: output.Number(defaultTimeoutMillis)}}
+	return cli.Command{
 		Use:   "groups --list|--describe|--reset-offsets|--delete|--delete-offsets|--simulate",
 		Short: "List, describe, reset and delete consumer groups (kafka-consumer-groups)",
 		Example: `  kgo groups --list --state stable,empty
@@ -50,138 +54,117 @@ func New(env *cli.Env) *cobra.Command {
   kgo groups --describe --group billing --assert 'lag<=100' --wait 2m
   kgo groups --reset-offsets --group billing --topic orders:0,1 --by-duration PT1H --execute
   kgo groups --simulate --topic orders:3 --topic refunds:3 --member-count 4 --strategy range`,
-		Args: cli.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return o.run(command.Context(), command.Flags()) },
-	}
-	o.addFlags(command.Flags())
-	return command
+		Actions: []cli.Action{
+			{Flag: "list", Help: "print the ids of groups", ReadOnly: true, Load: o.loadFilter, Admin: o.list},
+			{Flag: "describe", Help: "print offsets and lag, members or state", ReadOnly: true, Admin: o.describe},
+			{
+				Flag: "reset-offsets", Help: "move the commits of groups that have no members",
+				Load: o.loadReset, Admin: o.resetOffsets,
+			},
+			{Flag: "delete", Help: "delete groups that have no members", Admin: o.delete},
+			{
+				Flag: "delete-offsets", Help: "delete one group's commits in some topics",
+				Load: o.loadSelection, Admin: o.deleteOffsets,
+			},
+			{Flag: "simulate", Help: "show who would read what, without a cluster", ReadOnly: true, Run: o.simulate},
+			{Flag: "validate-regex", ReadOnly: true, Run: o.validateRegex},
+		},
+		Flags:   o.addFlags,
+		Rules:   o.check,
+		Cluster: &o.cluster,
+		Assert: &cli.Assert{
+			Help:  "exit with 3 unless this `comparison` of lag or members holds for each group",
+			Parse: o.parseAssertions,
+			Wait:  true,
+		},
+		JavaError: javaError,
+	}.Build(env)
 }
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
-	flags.Bool("list", false, "print the ids of groups")
-	flags.Bool("describe", false, "print offsets and lag, members or state")
-	flags.Bool("reset-offsets", false, "move the commits of groups that have no members")
-	flags.Bool("delete", false, "delete groups that have no members")
-	flags.Bool("delete-offsets", false, "delete one group's commits in some topics")
-	flags.Bool("simulate", false, "show who would read what, without a cluster")
 	flags.StringVar(&o.regex, "validate-regex", "", "say whether brokers accept this `pattern` in a subscription")
-
 	flags.StringArrayVar(&o.groups, "group", nil, "group `id`; may be repeated")
 	flags.BoolVar(&o.allGroups, "all-groups", false, "every consumer group")
 	flags.Bool("offsets", false, "describe offsets and lag, which is the default")
 	flags.BoolVar(&o.members, "members", false, "describe members")
-	flags.StringVar(&o.states, "state", "", "describe the state; with --list, show it, and keep only these `states` if any are given")
+	flags.StringVar(&o.states, "state", "",
+		"describe the state; with --list, show it, and keep only these `states` if any are given")
 	cli.OptionalValue(flags, "state")
-	flags.StringVar(&o.types, "type", "", "with --list, show the protocol, and keep only these `types` if any are given: classic, consumer")
+	flags.StringVar(&o.types, "type", "",
+		"with --list, show the protocol, and keep only these `types` if any are given: classic, consumer")
 	cli.OptionalValue(flags, "type")
 	flags.BoolVar(&o.verbose, "verbose", false, "add epochs and assignments")
-	flags.StringArrayVar(&o.assertTexts, "assert", nil, "exit with 3 unless this `comparison` of lag or members holds for each group; may be repeated")
-	flags.DurationVar(&o.wait, "wait", 0, "give --assert this `duration`, such as 90s, to come true")
-	flags.StringArrayVar(&o.topics, "topic", nil, "`name`, or name:0,2 for some partitions; with --simulate, name:size; may be repeated")
+	flags.StringArrayVar(&o.topics, "topic", nil,
+		"`name`, or name:0,2 for some partitions; with --simulate, name:size; may be repeated")
 	o.reset.addFlags(flags)
 	o.simulation.addFlags(flags)
-	flags.Int64Var(&o.timeoutMillis, "timeout", 30000, "`milliseconds` that each step may take")
+	flags.Int64Var(&o.timeoutMillis, "timeout", defaultTimeoutMillis, "`milliseconds` that each step may take")
 	cli.Obsolete(flags, "new-consumer")
-
-	o.cluster.AddFlags(flags)
-	o.output.AddFlag(flags)
 }
 
-func (o *options) check(rules *cli.Rules) (action string) {
-	action = rules.ExactlyOne("list", "describe", "reset-offsets", "delete", "delete-offsets", "simulate", "validate-regex")
+func (o *options) check(rules *cli.Rules) {
 	for _, onGroups := range []string{"describe", "reset-offsets", "delete"} {
 		rules.Needs(onGroups, "group", "all-groups")
 	}
-	if action == "delete" || action == "reset-offsets" {
+	if rules.Has("delete", "reset-offsets") {
 		rules.AtMostOne("group", "all-groups")
 	}
 	rules.Needs("group", "describe", "reset-offsets", "delete", "delete-offsets")
 	rules.Needs("topic", "reset-offsets", "delete-offsets", "simulate")
 	rules.Needs("delete-offsets", "topic")
-	rules.Check(action != "delete-offsets" || o.soleGroup() != "", "--delete-offsets needs exactly one --group")
-	rules.Needs("assert", "describe")
-	rules.Needs("wait", "assert")
+	rules.Check(!rules.Has("delete-offsets") || o.soleGroup() != "", "--delete-offsets needs exactly one --group")
+	rules.Only("describe", "assert", "offsets", "members")
 	rules.Needs("state", "list", "describe")
-	rules.Excludes("export", "output")
+	rules.Needs("type", "list")
 	o.reset.check(rules)
 	o.simulation.check(rules)
-	rules.Needs("offsets", "describe")
-	rules.Needs("members", "describe")
-	rules.Needs("type", "list")
-	if action == "describe" {
+	if rules.Has("describe") {
 		rules.AtMostOne("offsets", "members", "state")
 		rules.Check(o.states == "" || o.states == cli.NoValue, "--state takes no value with --describe")
 	}
 	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
-	return action
-}
 
-func (o *options) run(ctx context.Context, flags *pflag.FlagSet) (err error) {
-	rules := cli.NewRules(flags)
-	action := o.check(rules)
-	o.assertions, err = cli.ParseAssertions(o.assertTexts, "lag", "members")
-	switch err = errors.Join(rules.Err(), o.output.Resolve(o.env), err); {
-	case err != nil:
-		return err
-	case action == "simulate":
-		return o.simulate()
-	case action == "validate-regex":
-		return o.validateRegex()
-	}
-	const timeoutKey = "default.api.timeout.ms"
-	timeout := client.Properties{timeoutKey: cli.Number(o.timeoutMillis)}
+	o.withState = rules.Has("state")
+	o.withType = rules.Has("type")
 	if rules.Has("timeout") {
-		o.cluster.Override(timeoutKey, timeout[timeoutKey])
-	}
-	var disconnect func()
-	if o.admin, disconnect, err = o.cluster.Admin(ctx, o.env, timeout); err != nil {
-		return err
-	}
-	defer disconnect()
-
-	switch action {
-	case "list":
-		return o.list(ctx, rules.Has("type"), rules.Has("state"))
-	case "describe":
-		return o.describe(ctx, rules.Has("state"))
-	case "reset-offsets":
-		return o.resetOffsets(ctx)
-	case "delete":
-		return o.delete(ctx)
-	default:
-		return o.deleteOffsets(ctx)
+		o.cluster.Override(timeoutKey, output.Number(o.timeoutMillis))
 	}
 }
 
-// selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error.
-func (o *options) selected(ctx context.Context) (ids []string, err error) {
+func (o *options) parseAssertions(texts []string) (err error) {
+	o.assertions, err = cli.ParseAssertions(texts, "lag", "members")
+	return err
+}
+
+// soleGroup is empty unless the command names one group, whose CSV then needs no column for it.
+func (o *options) soleGroup() string {
+	if len(o.groups) == 1 && !o.allGroups {
+		return o.groups[0]
+	}
+	return ""
+}
+
+// selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error. It is
+// an error too if there are none only because ACLs may hide them.
+func (o *options) selected(ctx context.Context, a *admin.Admin) ([]string, error) {
 	if !o.allGroups {
 		return slices.Compact(slices.Sorted(slices.Values(o.groups))), nil
 	}
-	groups, err := o.admin.ListGroups(ctx, admin.GroupFilter{})
-	for _, group := range groups {
-		ids = append(ids, group.ID)
+	groups, err := a.ListGroups(ctx, admin.GroupFilter{})
+	if err == nil && len(groups) == 0 {
+		return nil, a.CheckGroupsVisible(ctx)
 	}
-	return ids, err
+	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
 }
 
-// fail reports err, unless it is nil, on both streams as Java does.
-func (o *options) fail(err error) error {
-	if err == nil {
-		return nil
-	}
-	if o.output == cli.Java && !o.reset.export {
-		o.env.Println("\nError: Executing consumer group command failed due to " + cli.Thrown(err))
-	}
-	o.env.LogError(err)
-	return cli.Failed
-}
+// refusal is a failure that Java reports without an exception.
+type refusal struct{ error }
 
-// refuse is fail for what Java reports without an exception.
-func (o *options) refuse(err error) error {
-	if o.output == cli.Java && !o.reset.export {
-		o.env.Println("\nError: " + err.Error())
+func (r refusal) Unwrap() error { return r.error }
+
+func javaError(err error) string {
+	if errors.As(err, new(refusal)) {
+		return "\nError: " + err.Error()
 	}
-	o.env.LogError(err)
-	return cli.Failed
+	return "\nError: Executing consumer group command failed due to " + output.Thrown(err)
 }

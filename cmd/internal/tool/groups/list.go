@@ -3,16 +3,38 @@ package groups
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-type listDocument struct {
-	Groups []listedGroup `json:"groups"`
+func (o *options) loadFilter(context.Context) (err error) {
+	o.filter.Types, err = cli.Choices("type", o.types, admin.ClassicGroup, admin.ConsumerGroup)
+	if err != nil {
+		return err
+	}
+	o.filter.States, err = cli.Choices("state", o.states, admin.GroupStable, admin.GroupEmpty, admin.GroupDead,
+		admin.GroupPreparingRebalance, admin.GroupCompletingRebalance, admin.GroupAssigning, admin.GroupReconciling)
+	return err
+}
+
+func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	groups, err := a.ListGroups(ctx, o.filter)
+	if err != nil && len(groups) == 0 {
+		return nil, err
+	}
+	if len(groups) == 0 { // The list is true of what the user may see, and scripts wait for a broker with it.
+		if hidden := a.CheckGroupsVisible(ctx); hidden != nil {
+			o.env.LogWarning(hidden.Error())
+		}
+	}
+	return listing{Groups: output.Map(groups, listed), withType: o.withType, withState: o.withState}, err
+}
+
+type listing struct {
+	Groups              []listedGroup `json:"groups"`
+	withType, withState bool
 }
 
 type listedGroup struct {
@@ -22,65 +44,29 @@ type listedGroup struct {
 }
 
 func listed(group admin.GroupListing) listedGroup {
-	return listedGroup{group.ID, string(group.Type), string(group.State)}
+	return listedGroup{ID: group.ID, Type: string(group.Type), State: string(group.State)}
 }
 
-func (o *options) list(ctx context.Context, withType, withState bool) error {
-	var filter admin.GroupFilter
-	var err error
-	if filter.Types, err = parseWords("type", o.types, admin.ClassicGroup, admin.ConsumerGroup); err != nil {
-		return err
+func (l listing) Java(p *output.Printer) {
+	if l.withType || l.withState {
+		p.Columns(l.table(l.withType, l.withState))
+		return
 	}
-	if filter.States, err = parseWords("state", o.states, admin.GroupStable, admin.GroupEmpty, admin.GroupDead,
-		admin.GroupPreparingRebalance, admin.GroupCompletingRebalance, admin.GroupAssigning, admin.GroupReconciling); err != nil {
-		return err
+	for _, group := range l.Groups {
+		p.Println(group.ID)
 	}
-	groups, err := o.admin.ListGroups(ctx, filter)
-	if err != nil && len(groups) == 0 {
-		return o.fail(err)
-	}
-
-	switch {
-	case o.output == cli.JSON:
-		document := listDocument{[]listedGroup{}}
-		for _, group := range groups {
-			document.Groups = append(document.Groups, listed(group))
-		}
-		cli.PrintJSON(o.env, document)
-	case o.output == cli.Table:
-		o.printTable(listTable(groups, true, true))
-	case withType || withState:
-		o.env.PrintColumns(listTable(groups, withType, withState))
-	default:
-		for _, group := range groups {
-			o.env.Println(group.ID)
-		}
-	}
-	return o.fail(err)
 }
 
-func listTable(groups []admin.GroupListing, withType, withState bool) ([]cli.Column, [][]string) {
-	width := 15
-	for _, group := range groups {
-		width = max(width, len(group.ID))
-	}
-	return tabulate(groups, []field[admin.GroupListing]{
-		{cli.Column{Title: "GROUP", Width: width + 10}, true, func(g admin.GroupListing) string { return g.ID }},
-		{cli.Column{Title: "TYPE", Width: 20}, withType, func(g admin.GroupListing) string { return string(g.Type) }},
-		{cli.Column{Title: "STATE", Width: 20}, withState, func(g admin.GroupListing) string { return cmp.Or(string(g.State), "Unknown") }},
-	})
-}
+func (l listing) Table(p *output.Printer) { p.Table(l.table(true, true)) }
 
-func parseWords[T ~string](flag, text string, known ...T) (words []T, err error) {
-	if text == cli.NoValue {
-		return nil, nil
+func (l listing) table(withType, withState bool) *output.Table {
+	longest := 15
+	for _, group := range l.Groups {
+		longest = max(longest, len(group.ID))
 	}
-	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' || c == ' ' }) {
-		at := slices.IndexFunc(known, func(k T) bool { return strings.EqualFold(string(k), word) })
-		if at < 0 {
-			return nil, cli.Usage(fmt.Errorf("--%s has %q, but may list only %v", flag, word, known))
-		}
-		words = append(words, known[at])
-	}
-	return words, nil
+	return output.Tabulate(l.Groups,
+		output.Fixed("GROUP", longest+10, func(g listedGroup) string { return g.ID }),
+		output.Fixed("TYPE", 20, func(g listedGroup) string { return g.Type }).If(withType),
+		output.Fixed("STATE", 20, func(g listedGroup) string { return cmp.Or(g.State, "Unknown") }).If(withState),
+	)
 }

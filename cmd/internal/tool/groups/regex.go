@@ -1,30 +1,34 @@
 package groups
 
 import (
-	"fmt"
+	"context"
 	"regexp"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 )
 
-type regexDocument struct {
-	Regex string `json:"regex"`
-	cli.Status
+// validateRegex checks a pattern for a KIP-848 subscription. Brokers read those as RE2, like Go.
+func (o *options) validateRegex(context.Context) (output.Result, error) {
+	_, err := regexp.Compile(o.regex)
+	result := regexVerdict{Regex: o.regex, Status: output.StatusOf(err, "valid")}
+	if err != nil {
+		return result, cli.Failed
+	}
+	return result, nil
 }
 
-// validateRegex checks a pattern for a KIP-848 subscription. Brokers read those as RE2, like Go.
-func (o *options) validateRegex() error {
-	_, err := regexp.Compile(o.regex)
-	switch {
-	case o.output == cli.JSON:
-		cli.PrintJSON(o.env, regexDocument{o.regex, cli.StatusOf(err, "valid")})
-	case err == nil:
-		o.env.Println(fmt.Sprintf("The regular expression `%s` is valid.", o.regex))
-	default:
-		o.env.Println(fmt.Sprintf("The regular expression `%s` is invalid: %v.", o.regex, err))
-	}
-	if err != nil {
-		return cli.Failed
-	}
-	return nil
+type regexVerdict struct {
+	Regex string `json:"regex"`
+	output.Status
 }
+
+func (v regexVerdict) Java(p *output.Printer) {
+	if v.Error == "" {
+		p.Printf("The regular expression `%s` is valid.\n", v.Regex)
+	} else {
+		p.Printf("The regular expression `%s` is invalid: %s.\n", v.Regex, v.Error)
+	}
+}
+
+func (v regexVerdict) Table(p *output.Printer) { v.Java(p) }

@@ -2,12 +2,20 @@ package groups
 
 import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/offsetfile"
 	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-type resetDocument struct {
+type resets struct {
 	Executed bool         `json:"executed"`
 	Groups   []resetGroup `json:"groups"`
+
+	export, withGroup bool
+	failures          cli.Failures
+	// remarks are the lines that Java prints before its table.
+	remarks []string
 }
 
 type resetGroup struct {
@@ -24,44 +32,68 @@ type resetPartition struct {
 	Error     string `json:"error,omitempty"`
 }
 
-type resetRow struct {
-	group string
-	admin.ResetPartition
+func resetGroupFrom(group admin.ResetGroup) resetGroup {
+	partitions := output.Map(group.Partitions, func(p admin.ResetPartition) resetPartition {
+		entry := resetPartition{
+			Topic: p.Topic, Partition: output.Known(p.Partition), OldOffset: output.Known(p.From), Error: output.ErrorText(p.Err),
+		}
+		if p.Err == nil {
+			entry.NewOffset = output.Known(p.To)
+		}
+		return entry
+	})
+	return resetGroup{ID: group.Group, Partitions: partitions, Error: output.ErrorText(group.Err)}
 }
 
-func (o *options) printResets(groups []admin.ResetGroup) {
-	var rows []resetRow
-	document := resetDocument{o.reset.execute, []resetGroup{}}
-	for _, group := range groups {
-		entry := resetGroup{group.Group, []resetPartition{}, cli.ErrorText(group.Err)}
-		for _, p := range group.Partitions {
-			if p.Err == nil {
-				rows = append(rows, resetRow{group.Group, p})
-			} else {
-				p.To = -1
-			}
-			entry.Partitions = append(entry.Partitions, resetPartition{p.Topic, cli.Known(p.Partition), cli.Known(p.From), cli.Known(p.To), cli.ErrorText(p.Err)})
-		}
-		document.Groups = append(document.Groups, entry)
+// fail keeps err, unless it is nil.
+func (r *resets) fail(err error) {
+	if err != nil {
+		r.failures.Add(err)
+		r.remarks = append(r.remarks, javaError(err))
 	}
-	columns, cells := tabulate(rows, []field[resetRow]{
-		{fitted("GROUP", 15), true, func(r resetRow) string { return r.group }},
-		{fitted("TOPIC", 15), true, func(r resetRow) string { return r.Topic }},
-		{fixed("PARTITION", 10), true, func(r resetRow) string { return cli.Number(r.Partition) }},
-		{fixed("OLD-OFFSET", 0), o.output == cli.Table, func(r resetRow) string { return cli.OrMissing(r.From) }},
-		{fixed("NEW-OFFSET", 0), true, func(r resetRow) string { return cli.Number(r.To) }},
-	})
+}
 
-	switch {
-	case o.reset.export:
-		o.env.Println(formatPlan(rows, o.soleGroup() == ""))
-	case o.output == cli.JSON:
-		cli.PrintJSON(o.env, document)
-	case o.output == cli.Table:
-		o.printTable(columns, cells)
-	default:
-		if o.env.Println(""); len(groups) > 0 {
-			o.env.PrintColumns(columns, cells)
+func (r resets) Java(p *output.Printer) {
+	if r.export { // A remark would be a bad row.
+		p.Println(offsetfile.Format(output.Map(r.rows(), func(row resetRow) offsetfile.Row { return row.Row }), r.withGroup))
+		return
+	}
+	for _, remark := range r.remarks {
+		p.Println(remark)
+	}
+	p.Println("")
+	if len(r.Groups) > 0 {
+		p.Columns(r.table(false))
+	}
+}
+
+func (r resets) Table(p *output.Printer) { p.Table(r.table(true)) }
+
+type resetRow struct {
+	offsetfile.Row
+	old *int64
+}
+
+// rows has the partitions that got an offset.
+func (r resets) rows() (rows []resetRow) {
+	for _, group := range r.Groups {
+		for _, p := range group.Partitions {
+			if p.NewOffset != nil {
+				tp := client.TopicPartition{Topic: p.Topic, Partition: *p.Partition}
+				row := offsetfile.Row{Group: group.ID, TopicPartition: tp, Offset: *p.NewOffset}
+				rows = append(rows, resetRow{Row: row, old: p.OldOffset})
+			}
 		}
 	}
+	return rows
+}
+
+func (r resets) table(withOld bool) *output.Table {
+	return output.Tabulate(r.rows(),
+		output.Fitted("GROUP", 15, func(r resetRow) string { return r.Group }),
+		output.Fitted("TOPIC", 15, func(r resetRow) string { return r.Topic }),
+		output.Fixed("PARTITION", 10, func(r resetRow) string { return output.Number(r.Partition) }),
+		output.Fixed("OLD-OFFSET", 0, func(r resetRow) string { return output.IfKnown(r.old) }).If(withOld),
+		output.Fixed("NEW-OFFSET", 0, func(r resetRow) string { return output.Number(r.Offset) }),
+	)
 }

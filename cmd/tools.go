@@ -1,0 +1,61 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/partitions"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
+)
+
+// tool is one of kgo's commands, and the Java tool that it stands in for.
+type tool struct {
+	command string
+	// script is the Java tool's name without .sh, and class its main class without the package. Both are empty
+	// for a command of kgo's own.
+	script, class string
+	// new is nil for a command that its parent makes.
+	new func(*cli.Env) *cobra.Command
+}
+
+// tools is the one table of tools.
+func tools() []tool {
+	return []tool{
+		{"topics", "kafka-topics", "TopicCommand", topics.New},
+		{"produce", "kafka-console-producer", "ConsoleProducer", console.NewProduce},
+		{"consume", "kafka-console-consumer", "ConsoleConsumer", console.NewConsume},
+		{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
+		{"configs", "kafka-configs", "ConfigCommand", configs.New},
+		{"cluster", "", "", cluster.New},
+		{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
+		{"leader-election", "kafka-leader-election", "LeaderElectionCommand", partitions.NewLeaderElection},
+		{"get-offsets", "kafka-get-offsets", "GetOffsetShell", partitions.NewGetOffsets},
+		{"log-dirs", "kafka-log-dirs", "LogDirsCommand", partitions.NewLogDirs},
+		{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", partitions.NewDeleteRecords},
+		{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", cluster.NewAPIVersions},
+		{"perf", "", "", perf.New},
+		{"perf producer", "kafka-producer-perf-test", "ProducerPerformance", nil},
+		{"perf consumer", "kafka-consumer-perf-test", "ConsumerPerformance", nil},
+		{"perf e2e", "kafka-e2e-latency", "EndToEndLatency", nil},
+		{"sandbox", "", "", sandbox.New},
+		{"link", "", "", func(env *cli.Env) *cobra.Command { return link.New(env, javaTools()) }},
+		{"completion", "", "", newCompletion},
+	}
+}
+
+func javaTools() (all link.JavaTools) {
+	for _, t := range tools() {
+		if t.script != "" {
+			all = append(all, link.JavaTool{Script: t.script, Class: t.class, Command: t.command})
+		}
+	}
+	return all
+}
