@@ -3,6 +3,7 @@ package cmd
 
 import (
 	"bufio"
+	"cmp"
 	"os"
 	"time"
 
@@ -24,6 +25,7 @@ func Main() int {
 			Stdout:       os.Stdout,
 			Stderr:       os.Stderr,
 			ShowProgress: isTerminal(os.Stderr),
+			Width:        terminalWidth(os.Stdout),
 			Now:          time.Now,
 		},
 		Stdin:       os.Stdin,
@@ -31,6 +33,7 @@ func Main() int {
 		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stdout),
 	}
 	env.Out = env.Printer.Out
+	cobra.EnableCommandSorting = false // The help has the order of the table of tools.
 	args, asJavaTool := javaTools().Translate(os.Args)
 	env.AsJavaTool = asJavaTool
 	return cli.Execute(ctx, newRoot(env), args, env)
@@ -38,13 +41,28 @@ func Main() int {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// terminalWidth is 0 for a file that is no terminal.
+func terminalWidth(file *os.File) int {
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return cmp.Or(width, 80) // A terminal that was never given a size has 0 columns.
+}
+
 func newRoot(env *cli.Env) *cobra.Command {
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
-	for _, t := range tools() {
-		if t.new != nil {
-			root.AddCommand(t.new(env))
+	for _, job := range jobs() {
+		root.AddGroup(&cobra.Group{ID: job.title, Title: job.title + ":"})
+		for _, t := range job.tools {
+			if t.new != nil {
+				command := t.new(env)
+				command.GroupID = job.title
+				root.AddCommand(command)
+			}
 		}
 	}
+	root.SetHelpCommandGroupID(setUp)
 	root.AddCommand(link.NewRunClass(env))
 	root.CompletionOptions.DisableDefaultCmd = true
 	offerLiveNames(root, env)

@@ -26,35 +26,57 @@ type tool struct {
 	new func(*cli.Env) *cobra.Command
 }
 
-// tools is the one table of tools.
-func tools() []tool {
-	return []tool{
-		{"topics", "kafka-topics", "TopicCommand", topics.New},
-		{"produce", "kafka-console-producer", "ConsoleProducer", console.NewProduce},
-		{"consume", "kafka-console-consumer", "ConsoleConsumer", console.NewConsume},
-		{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
-		{"configs", "kafka-configs", "ConfigCommand", configs.New},
-		{"cluster", "", "", cluster.New},
-		{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
-		{"leader-election", "kafka-leader-election", "LeaderElectionCommand", partitions.NewLeaderElection},
-		{"get-offsets", "kafka-get-offsets", "GetOffsetShell", partitions.NewGetOffsets},
-		{"log-dirs", "kafka-log-dirs", "LogDirsCommand", partitions.NewLogDirs},
-		{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", partitions.NewDeleteRecords},
-		{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", cluster.NewAPIVersions},
-		{"perf", "", "", perf.New},
-		{"perf producer", "kafka-producer-perf-test", "ProducerPerformance", nil},
-		{"perf consumer", "kafka-consumer-perf-test", "ConsumerPerformance", nil},
-		{"perf e2e", "kafka-e2e-latency", "EndToEndLatency", nil},
-		{"sandbox", "", "", sandbox.New},
-		{"link", "", "", func(env *cli.Env) *cobra.Command { return link.New(env, javaTools()) }},
-		{"completion", "", "", newCompletion},
+// job is a heading of the help, with its tools.
+type job struct {
+	title string
+	tools []tool
+}
+
+const setUp = "Setting up"
+
+// jobs is the one table of tools.
+func jobs() []job {
+	return []job{
+		{"Topics and settings", []tool{
+			{"topics", "kafka-topics", "TopicCommand", topics.New},
+			{"configs", "kafka-configs", "ConfigCommand", configs.New},
+			{"get-offsets", "kafka-get-offsets", "GetOffsetShell", partitions.NewGetOffsets},
+			{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", partitions.NewDeleteRecords},
+		}},
+		{"Records", []tool{
+			{"produce", "kafka-console-producer", "ConsoleProducer", console.NewProduce},
+			{"consume", "kafka-console-consumer", "ConsoleConsumer", console.NewConsume},
+		}},
+		{"Groups", []tool{
+			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
+		}},
+		{"Brokers and partitions", []tool{
+			{"cluster", "", "", cluster.New},
+			{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
+			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", partitions.NewLeaderElection},
+			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", partitions.NewLogDirs},
+			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", cluster.NewAPIVersions},
+		}},
+		{"Benchmarks and tests", []tool{
+			{"perf", "", "", perf.New},
+			{"perf producer", "kafka-producer-perf-test", "ProducerPerformance", nil},
+			{"perf consumer", "kafka-consumer-perf-test", "ConsumerPerformance", nil},
+			{"perf e2e", "kafka-e2e-latency", "EndToEndLatency", nil},
+			{"sandbox", "", "", sandbox.New},
+		}},
+		{setUp, []tool{
+			{"link", "", "", func(env *cli.Env) *cobra.Command { return link.New(env, javaTools()) }},
+			{"completion", "", "", newCompletion},
+		}},
 	}
 }
 
 func javaTools() (all link.JavaTools) {
-	for _, t := range tools() {
-		if t.script != "" {
-			all = append(all, link.JavaTool{Script: t.script, Class: t.class, Command: t.command})
+	for _, job := range jobs() {
+		for _, t := range job.tools {
+			if t.script != "" {
+				all = append(all, link.JavaTool{Script: t.script, Class: t.class, Command: t.command})
+			}
 		}
 	}
 	return all

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/units"
 )
 
 // Assert gives a command --assert. Its results then implement [Checked].
@@ -76,7 +76,7 @@ func ParseAssertion(text string) (Assertion, error) {
 			assertion.Limit = number
 			return assertion, nil
 		}
-		if duration, err := time.ParseDuration(parts[3]); err == nil {
+		if duration, err := units.ParseDuration(parts[3]); err == nil {
 			assertion.Limit = duration.Seconds()
 			assertion.IsTime = true
 			return assertion, nil

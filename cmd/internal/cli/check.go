@@ -27,7 +27,22 @@ type invocation struct {
 	debug      bool
 	assertions []string
 	wait       time.Duration
+
+	watchInterval time.Duration
 }
+
+// actionsThat returns the flags of the actions that pass a test. A command's sole action has an empty one.
+func (c *invocation) actionsThat(test func(Action) bool) (flags []string) {
+	for _, action := range append([]Action{c.Action}, c.Actions...) {
+		if test(action) {
+			flags = append(flags, action.Flag)
+		}
+	}
+	return flags
+}
+
+func takesDryRun(action Action) bool { return action.DryRun != 0 }
+func canWatch(action Action) bool    { return action.Watch != nil }
 
 func (c *invocation) addFlags(flags *pflag.FlagSet) {
 	for _, action := range c.Actions {
@@ -37,6 +52,12 @@ func (c *invocation) addFlags(flags *pflag.FlagSet) {
 	}
 	if c.Flags != nil {
 		c.Flags(flags)
+	}
+	if c.actionsThat(takesDryRun) != nil && flags.Lookup("dry-run") == nil {
+		flags.Bool("dry-run", false, "check the change and show it, but do not make it")
+	}
+	if c.actionsThat(canWatch) != nil {
+		flags.DurationVar(&c.watchInterval, "watch", 0, "look again after each `duration`, such as 2s, and show rates")
 	}
 	if c.Assert != nil {
 		flags.StringArrayVar(&c.assertions, "assert", nil, c.Assert.Help+"; may be repeated")
@@ -70,10 +91,30 @@ func (c *invocation) check(flags *pflag.FlagSet, args []string) error {
 	if c.Assert != nil {
 		c.Assert.check(rules, c.assertions)
 	}
+	c.checkDryRun(rules)
+	c.checkWatch(rules)
 	if rules.Err() != nil {
 		return rules.Err()
 	}
 	return c.pickFormat(rules.format)
+}
+
+func (c *invocation) checkDryRun(rules *Rules) {
+	actions := c.actionsThat(takesDryRun)
+	c.env.DryRun = actions != nil && rules.Has("dry-run")
+	rules.Check(!c.env.DryRun || takesDryRun(c.action), "--dry-run needs "+list(actions, "or"))
+}
+
+func (c *invocation) checkWatch(rules *Rules) {
+	actions := c.actionsThat(canWatch)
+	if actions == nil || !rules.Has("watch") {
+		return
+	}
+	rules.Check(canWatch(c.action), "--watch needs "+list(actions, "or"))
+	rules.Check(c.watchInterval >= minWatchInterval, "--watch must be at least "+minWatchInterval.String())
+	if c.Assert != nil {
+		rules.Excludes("watch", "assert")
+	}
 }
 
 func (c *invocation) pickAction(rules *Rules) {

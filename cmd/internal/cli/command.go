@@ -52,6 +52,8 @@ type Action struct {
 	Flag, Help string
 	// ReadOnly is true if the action only reads. Under a Java tool's name it then ignores stray words, as Java does.
 	ReadOnly bool
+	// DryRun says how the action takes --dry-run, which every action that changes a cluster does.
+	DryRun DryRun
 
 	// Load reads and checks the action's input, before there is a connection.
 	Load func(context.Context) error
@@ -59,7 +61,22 @@ type Action struct {
 	Admin func(context.Context, *admin.Admin) (output.Result, error)
 	// Run is for actions that need no cluster, or that produce or consume.
 	Run func(context.Context) (output.Result, error)
+	// Watch brings --watch, and is then called at each interval in place of Admin. It keeps what it needs of its
+	// last sample. Its results are shown as tables or as lines of JSON.
+	Watch func(context.Context, *admin.Admin) (output.Result, error)
 }
+
+// DryRun is an action's way to show what it would do. With either, [output.Printer.DryRun] tells the action.
+type DryRun int
+
+const (
+	// Validate has the skeleton define the flag. The action then gets an Admin that only validates, and its result
+	// is shown as a table, since Java's text would say that the change was made.
+	Validate DryRun = iota + 1
+	// OwnDryRun is for an action whose Java text is true of a dry run too, and that sees to it that nothing changes.
+	// The skeleton defines the flag only if the command does not.
+	OwnDryRun
+)
 
 // Connection is a command's way to a cluster. Package connect has the one implementation.
 type Connection interface {
@@ -79,6 +96,9 @@ func (c Command) Build(env *Env) *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return call.run(command.Context()) },
 	}
 	call.addFlags(command.Flags())
+	if !env.AsJavaTool {
+		addShortNames(command.Flags())
+	}
 	return command
 }
 
@@ -91,13 +111,14 @@ func Group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return Misusef("%s has no command %q", command.CommandPath(), args[0])
+				return unknownCommand(command, args[0])
 			}
 			command.SetOut(command.ErrOrStderr())
 			_ = command.Help()
 			return BadUsage
 		},
 	}
+	group.FParseErrWhitelist.UnknownFlags = true // They belong to the command whose name was mistyped.
 	group.AddCommand(commands...)
 	return group
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -13,7 +14,12 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, env *Env) 
 	root.SilenceUsage = true
 	root.SetOut(env.Out)
 	root.SetErr(env.Stderr)
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return Usage(err) })
+	root.SetFlagErrorFunc(explainFlagError)
+
+	if len(args) > 1 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completed, _, _ := root.Find(args[1:])
+		lengthen(completed.Flags(), args)
+	}
 
 	command, _, _ := root.Find(args) // It cannot fail: the root takes any words.
 	code := env.finish(command.CommandPath(), execute(ctx, command, args, env))

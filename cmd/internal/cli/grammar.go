@@ -3,9 +3,13 @@ package cli
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/internal/units"
 )
 
 // The annotations that give a flag its grammar.
@@ -79,7 +83,7 @@ func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
 		name, value, inline := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(word, "-"), "-"), "=")
 		flag := find(flags, name)
 		if !isFlag(word) || flag == nil {
-			out = append(out, word)
+			out = append(out, asLongFlag(word))
 			continue
 		}
 
@@ -98,10 +102,43 @@ func Normalize(flags *pflag.FlagSet, args []string) ([]string, error) {
 			out = append(out, "--"+flag.Name)
 		}
 		for _, value := range values {
+			value, err := withoutUnits(flag, value)
+			if err != nil {
+				return nil, Misusef("--%s: %w", flag.Name, err)
+			}
 			out = append(out, "--"+flag.Name+"="+value)
 		}
 	}
 	return append(out, args...), nil
+}
+
+// asLongFlag keeps pflag from reading an unknown -word as a row of short flags.
+func asLongFlag(word string) string {
+	if len(word) > 2 && word[0] == '-' && unicode.IsLetter(rune(word[1])) {
+		return "-" + word
+	}
+	return word
+}
+
+// withoutUnits converts a value such as 7d or 50MB for a flag that takes a duration, or whose help calls its value
+// milliseconds or bytes.
+func withoutUnits(flag *pflag.Flag, value string) (string, error) {
+	kind, _ := pflag.UnquoteUsage(flag)
+	switch {
+	case flag.Value.Type() == "duration":
+		duration, err := units.ParseDuration(value)
+		return duration.String(), err
+	case !strings.ContainsFunc(value, unicode.IsLetter) || strings.HasPrefix(value, "0x"):
+		return value, nil
+	case kind == "milliseconds":
+		n, err := units.ParseMillis(value)
+		return strconv.FormatInt(n, 10), err
+	case kind == "bytes":
+		n, err := units.ParseBytes(value)
+		return strconv.FormatInt(n, 10), err
+	default:
+		return value, nil
+	}
 }
 
 func mayRepeat(flag *pflag.Flag) bool {
@@ -136,7 +173,7 @@ func find(flags *pflag.FlagSet, name string) *pflag.Flag {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		names := append([]string{flag.Name}, flag.Annotations[oldNames]...)
 		begins := func(full string) bool { return strings.HasPrefix(full, name) }
-		if slices.Contains(names, name) {
+		if slices.Contains(names, name) || name != "" && name == flag.Shorthand {
 			exact = flag
 		} else if has(flag, argparse) && slices.ContainsFunc(names, begins) {
 			begun = append(begun, flag)

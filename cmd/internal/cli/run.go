@@ -18,6 +18,10 @@ func (c *invocation) run(ctx context.Context) error {
 	if c.Cluster != nil {
 		defer c.Cluster.Close()
 	}
+	validates := c.env.DryRun && c.action.DryRun == Validate
+	if validates && c.env.Format == output.FormatJava {
+		c.env.Format = output.FormatTable
+	}
 	result, err := c.perform(ctx)
 	c.env.EndProgress()
 	if result == nil && c.FailureDocument && isFailure(err) {
@@ -27,6 +31,9 @@ func (c *invocation) run(ctx context.Context) error {
 		c.env.Show(result)
 	}
 	err = c.report(err)
+	if validates && err == nil && c.env.Format != output.FormatJSON {
+		c.env.Notice("This was a dry run, and nothing was changed.")
+	}
 
 	misses := missesOf(result)
 	for _, miss := range misses {
@@ -50,6 +57,9 @@ func (c *invocation) perform(ctx context.Context) (output.Result, error) {
 	a, err := c.Cluster.Admin(ctx)
 	if err != nil {
 		return nil, shownError{err} // Java's tools fail on their settings before they would print their own line.
+	}
+	if c.watchInterval > 0 {
+		return nil, c.watch(ctx, a)
 	}
 	return c.await(ctx, func(ctx context.Context) (output.Result, error) { return c.action.Admin(ctx, a) })
 }

@@ -5,10 +5,12 @@ import (
 	"os"
 	"strings"
 
+	"github.com/kgo-cli/kgo/internal/units"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 // ReadSettings reads a properties file, if path is not empty, and then the key=value pairs of the named flag.
+// Values with units become plain numbers.
 func ReadSettings(path, flag string, pairs []string) (client.Properties, error) {
 	settings := client.Properties{}
 	if path != "" {
@@ -28,6 +30,9 @@ func ReadSettings(path, flag string, pairs []string) (client.Properties, error) 
 			return nil, Misusef("value %d of --%s is not key=value", i+1, flag)
 		}
 		settings[key] = value
+	}
+	for key, value := range settings {
+		settings[key] = units.Expand(key, value)
 	}
 	return settings, nil
 }

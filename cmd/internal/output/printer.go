@@ -20,7 +20,11 @@ type Printer struct {
 	Stdout, Stderr io.Writer
 	// ShowProgress is true if Stderr is a terminal.
 	ShowProgress bool
-	Now          func() time.Time
+	// Width is that of the terminal that Stdout is, or else 0.
+	Width int
+	// DryRun is true if the command only shows what it would do.
+	DryRun bool
+	Now    func() time.Time
 
 	mu sync.Mutex // guards Out
 }

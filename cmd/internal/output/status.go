@@ -16,6 +16,14 @@ func StatusOf(err error, success string) Status {
 	return Status{Status: success}
 }
 
+// Done is the status of a change that succeeded, such as "deleted", or in a dry run "would be deleted".
+func (p *Printer) Done(participle string) string {
+	if p.DryRun {
+		return "would be " + participle
+	}
+	return participle
+}
+
 // Outcome is the result of a command that makes one change.
 type Outcome struct {
 	Status
@@ -35,7 +43,13 @@ func (o Outcome) Java(p *Printer) {
 }
 
 // Table implements Result.
-func (o Outcome) Table(p *Printer) { o.Java(p) }
+func (o Outcome) Table(p *Printer) {
+	if p.DryRun && o.Error == "" {
+		p.Println("The change is valid.")
+		return
+	}
+	o.Java(p)
+}
 
 // PartitionStatus is the outcome for one partition, or for a whole topic if Partition is null.
 type PartitionStatus struct {

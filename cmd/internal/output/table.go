@@ -1,14 +1,8 @@
 package output
 
 import (
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf16"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 )
 
 // Table is rows under a header. [Printer.Table] draws it for people, and [Printer.Columns] as the Java tools do.
@@ -79,35 +73,6 @@ func Tabulate[Row any](rows []Row, columns ...Column[Row]) *Table {
 
 func (t *Table) titles() []string {
 	return Map(t.headings, func(h heading) string { return h.title })
-}
-
-// Table draws a table for people. Control characters are escaped, so that no name can drive the terminal.
-func (p *Printer) Table(t *Table) { p.Print(t.String()) }
-
-// String is the table as [Printer.Table] draws it.
-func (t *Table) String() string {
-	var out strings.Builder
-	writer := tablewriter.NewTable(&out,
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAlignment(tw.AlignLeft))
-	writer.Header(slices.DeleteFunc(t.titles(), func(title string) bool { return title == "" }))
-	for _, row := range t.rows {
-		var cells []string
-		for i, cell := range row {
-			if t.headings[i].title != "" {
-				cells = append(cells, harmless(cell))
-			}
-		}
-		_ = writer.Append(cells) // Strings always convert.
-	}
-	_ = writer.Render() // A Builder takes every write.
-	return out.String()
-}
-
-func harmless(cell string) string {
-	if strings.ContainsFunc(cell, unicode.IsControl) {
-		return strconv.Quote(cell)
-	}
-	return cell
 }
 
 // Columns prints a table as most Java tools do: padded on the right, with one space between.

@@ -90,7 +90,9 @@ func (t *Target) For(group string) (target admin.OffsetTarget, planned bool) {
 }
 
 // ByTime is true if the offsets are looked up by a time.
-func (t *Target) ByTime() bool { return slices.Contains([]string{"to-datetime", "by-duration"}, t.Mode) }
+func (t *Target) ByTime() bool {
+	return slices.Contains([]string{"to-datetime", "by-duration"}, t.Mode)
+}
 
 // ParseSelection reads a flag's values such as orders and orders:0,2.
 func ParseSelection(flag string, values []string) (selection admin.Selection, err error) {
