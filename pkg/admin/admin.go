@@ -22,7 +22,10 @@ import (
 )
 
 // Admin makes administrative requests. It is safe for concurrent use.
-type Admin struct{ client *client.Client }
+type Admin struct {
+	client *client.Client
+	dryRun bool
+}
 
 // New returns an Admin that works through c, which stays the caller's to close.
 func New(c *client.Client) *Admin { return &Admin{client: c} }
@@ -122,5 +125,5 @@ func partitionOf(topic string, id int32) client.TopicPartition {
 
 // call sends one of kmsg's requests, once.
 func call[R kmsg.Response](ctx context.Context, a *Admin, to client.Route, request kmsg.Request) (R, error) {
-	return wire.CallKmsg[R](ctx, a.client, to, wire.Kmsg{Request: request})
+	return wire.CallKmsg[R](ctx, a.transport(), to, wire.Kmsg{Request: request})
 }

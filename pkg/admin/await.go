@@ -17,6 +17,9 @@ const spreadTimeout = 2 * time.Second
 // awaitEveryBroker waits until no broker lags behind a change. Scripts take that for granted, because the next Java
 // tool needs a second to start. The change is made whether or not the wait succeeds.
 func (a *Admin) awaitEveryBroker(ctx context.Context, lags func(context.Context, client.Route) bool) {
+	if a.dryRun {
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
 	defer cancel()
 	cluster, _ := a.client.Metadata(ctx, client.MetadataQuery{})

@@ -75,7 +75,7 @@ type API struct{ Key, Oldest, Newest int16 }
 // DescribeAPIs returns one result for each broker, in their order.
 func (a *Admin) DescribeAPIs(ctx context.Context, brokers ...int32) []BrokerAPIs {
 	found := each.Of(ctx, a.client, brokers, func(ctx context.Context, to client.Route) (apis []API, err error) {
-		reply, err := wire.Call[*apiversions.Response](ctx, a.client, to, &apiversions.Request{})
+		reply, err := wire.Call[*apiversions.Response](ctx, a.transport(), to, &apiversions.Request{})
 		if err != nil {
 			return nil, err
 		}

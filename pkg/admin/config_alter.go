@@ -65,7 +65,7 @@ func (a *Admin) askAlterConfigs(
 	ctx context.Context, to client.Route, resources []Resource, changes map[Resource]ConfigChange,
 	report each.Report[Resource, done],
 ) error {
-	request := &kmsg.IncrementalAlterConfigsRequest{}
+	request := &kmsg.IncrementalAlterConfigsRequest{ValidateOnly: a.dryRun}
 	for _, resource := range resources {
 		request.Resources = append(request.Resources, changes[resource].onWire(resource))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	alterscram "github.com/segmentio/kafka-go/protocol/alteruserscramcredentials"
 	describescram "github.com/segmentio/kafka-go/protocol/describeuserscramcredentials"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -56,7 +57,7 @@ func (a *Admin) askCredentials(ctx context.Context, to client.Route, users []str
 	for _, user := range users {
 		request.Users = append(request.Users, describescram.RequestUser{Name: user})
 	}
-	reply, err := wire.Call[*describescram.Response](ctx, a.client, to, request)
+	reply, err := wire.Call[*describescram.Response](ctx, a.transport(), to, request)
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +97,12 @@ func (a *Admin) AlterCredentials(ctx context.Context, user string, set []Passwor
 		}
 		requests = append(requests, &alterscram.Request{Upsertions: []upsertion{salted}})
 	}
+	if a.dryRun {
+		return a.checkAlterCredentials(ctx, user, remove)
+	}
 	for _, request := range requests {
 		err := a.client.Retry(ctx, func(ctx context.Context) error {
-			reply, err := wire.Call[*alterscram.Response](ctx, a.client, client.Controller(), request)
+			reply, err := wire.Call[*alterscram.Response](ctx, a.transport(), client.Controller(), request)
 			if err != nil || len(reply.Results) == 0 {
 				return cmp.Or(err, wire.ErrMalformed)
 			}
@@ -116,6 +120,26 @@ func (a *Admin) AlterCredentials(ctx context.Context, user string, set []Passwor
 		}
 		return err == nil && (slices.ContainsFunc(shown, removed) || slices.ContainsFunc(set, missing))
 	})
+	return nil
+}
+
+func (a *Admin) checkAlterCredentials(ctx context.Context, user string, remove []string) error {
+	if err := a.mayOnCluster(ctx, kmsg.ACLOperationAlter); err != nil {
+		return err
+	}
+	if user == "" {
+		return &client.Error{Code: kafka.UnacceptableCredential, Message: "the user's name is empty"}
+	}
+	existing, err := a.DescribeCredentials(ctx, user)
+	if err != nil {
+		return err
+	}
+	for _, mechanism := range remove {
+		if !slices.ContainsFunc(existing, func(c Credential) bool { return c.Mechanism == mechanism }) {
+			message := fmt.Sprintf("the %s credential of user %q does not exist", mechanism, user)
+			return &client.Error{Code: kafka.ResourceNotFound, Message: message}
+		}
+	}
 	return nil
 }
 

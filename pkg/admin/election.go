@@ -67,6 +67,9 @@ func (a *Admin) ElectAllLeaders(ctx context.Context, kind Election) ([]Partition
 func (a *Admin) elect(
 	ctx context.Context, kind Election, partitions []client.TopicPartition,
 ) (map[client.TopicPartition]error, error) {
+	if a.dryRun {
+		return a.checkElections(ctx, kind, partitions)
+	}
 	request := &kmsg.ElectLeadersRequest{ElectionType: int8(kind), TimeoutMillis: a.brokerTimeout()}
 	request.Topics = byTopic(partitions, func(name string, ids []int32) kmsg.ElectLeadersRequestTopic {
 		return kmsg.ElectLeadersRequestTopic{Topic: name, Partitions: ids}

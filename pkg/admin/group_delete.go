@@ -15,21 +15,28 @@ import (
 
 // DeleteGroups deletes groups that have no members, with their commits.
 func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
-	javaWords := map[kafka.Error]string{
-		kafka.NonEmptyGroup:   "The group is not empty.",
-		kafka.GroupIdNotFound: "The group id does not exist.",
+	if a.dryRun {
+		return a.checkDeleteGroups(ctx, ids)
 	}
 	ask := func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
-		reply, err := wire.Call[*deletegroups.Response](ctx, a.client, to, &deletegroups.Request{GroupIDs: ids})
+		reply, err := wire.Call[*deletegroups.Response](ctx, a.transport(), to, &deletegroups.Request{GroupIDs: ids})
 		if err != nil {
 			return err
 		}
 		for _, group := range reply.Responses {
-			report(group.GroupID, done{}, client.ErrorFor(group.ErrorCode, javaWords[kafka.Error(group.ErrorCode)]))
+			report(group.GroupID, done{}, groupDeletionError(kafka.Error(group.ErrorCode)))
 		}
 		return nil
 	}
 	return resultsOf(each.Group(ctx, a.client, ids, ask))
+}
+
+func groupDeletionError(code kafka.Error) error {
+	javaWords := map[kafka.Error]string{
+		kafka.NonEmptyGroup:   "The group is not empty.",
+		kafka.GroupIdNotFound: "The group id does not exist.",
+	}
+	return client.ErrorFor(int16(code), javaWords[code])
 }
 
 // DeleteOffsets deletes a group's commits in topics that none of its members reads. The results are sorted, and a
@@ -42,6 +49,11 @@ func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection)
 			asked = append(asked, tp)
 		}
 	}
+	if a.dryRun {
+		checked, err := a.checkDeleteOffsets(ctx, group, asked)
+		maps.Copy(outcomes, checked)
+		return partitionResults(outcomes), err
+	}
 	request := &offsetdelete.Request{GroupID: group}
 	request.Topics = byTopic(asked, func(name string, ids []int32) offsetdelete.RequestTopic {
 		topic := offsetdelete.RequestTopic{Name: name}
@@ -53,7 +65,7 @@ func (a *Admin) DeleteOffsets(ctx context.Context, group string, from Selection)
 
 	var reply *offsetdelete.Response
 	err := a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		reply, err = wire.Call[*offsetdelete.Response](ctx, a.client, client.GroupCoordinator(group), request)
+		reply, err = wire.Call[*offsetdelete.Response](ctx, a.transport(), client.GroupCoordinator(group), request)
 		if err != nil {
 			return err
 		}

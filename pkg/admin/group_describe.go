@@ -96,7 +96,7 @@ func assigned(assignment kmsg.Assignment) []client.TopicPartition {
 }
 
 func (a *Admin) describeClassicGroups(ctx context.Context, to client.Route, ids []string, report groupReport) error {
-	reply, err := wire.Call[*describegroups.Response](ctx, a.client, to, &describegroups.Request{Groups: ids})
+	reply, err := wire.Call[*describegroups.Response](ctx, a.transport(), to, &describegroups.Request{Groups: ids})
 	if err != nil {
 		return err
 	}

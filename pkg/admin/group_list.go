@@ -71,7 +71,7 @@ func (a *Admin) groupsOf(ctx context.Context, broker client.Route, filter GroupF
 	if len(filter.States) > 0 {
 		request.MinVersion = firstWithStates
 	}
-	reply, err := wire.CallKmsg[*kmsg.ListGroupsResponse](ctx, a.client, broker, request)
+	reply, err := wire.CallKmsg[*kmsg.ListGroupsResponse](ctx, a.transport(), broker, request)
 	if err != nil {
 		return nil, err
 	}

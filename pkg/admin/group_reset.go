@@ -54,7 +54,9 @@ func (a *Admin) ResetOffsets(ctx context.Context, resets ...OffsetReset) []Reset
 				p.Err = reset.To.resolve(p, logs)
 			}
 		}
-		if !reset.DryRun {
+		if a.dryRun {
+			a.checkCommit(ctx, &results[i])
+		} else if !reset.DryRun {
 			a.commitReset(ctx, &results[i])
 		}
 	}

@@ -32,12 +32,18 @@ func (r Replica) Compare(other Replica) int {
 // second copy, which Kafka 3.9 can fail for good while the replica is new. Brokers confirm nothing here; MoveLogs
 // does, afterwards.
 func (a *Admin) ChooseLogDirs(ctx context.Context, dirs map[Replica]string) {
+	if a.dryRun {
+		return
+	}
 	each.Once(ctx, slices.Collect(maps.Keys(dirs)), a.askForDirs(dirs))
 }
 
 // MoveLogs starts to move replicas to the given directories of their brokers, and returns the failures. It waits for
 // a replica that a reassignment has yet to create.
 func (a *Admin) MoveLogs(ctx context.Context, dirs map[Replica]string) map[Replica]error {
+	if a.dryRun {
+		return a.checkMoveLogs(ctx, dirs)
+	}
 	failed := errorsOf(each.Retry(ctx, a.client, slices.Collect(maps.Keys(dirs)), a.askForDirs(dirs)))
 	maps.DeleteFunc(failed, func(_ Replica, err error) bool { return err == nil })
 	return failed

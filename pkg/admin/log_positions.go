@@ -33,14 +33,10 @@ func (a *Admin) readLogs(ctx context.Context, wanted map[int64][]client.TopicPar
 // learnLeaders shows the client the newest leader epochs of the partitions, so that it takes no offset from a broker
 // that wrongly believes it still leads.
 func (a *Admin) learnLeaders(ctx context.Context, partitions []client.TopicPartition) error {
-	topics := map[string]bool{}
-	for _, tp := range partitions {
-		topics[tp.Topic] = true
-	}
-	if len(topics) == 0 {
+	if len(partitions) == 0 {
 		return nil
 	}
-	_, err := a.Survey(ctx, SurveyQuery{Topics: slices.Collect(maps.Keys(topics))})
+	_, err := a.Survey(ctx, SurveyQuery{Topics: topicsOf(partitions)})
 	return err
 }
 

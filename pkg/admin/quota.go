@@ -49,7 +49,7 @@ func (a *Admin) askQuotas(ctx context.Context, to client.Route, named QuotaEntit
 		component := describeclientquotas.Component{EntityType: kind, MatchType: matchAny}
 		request.Components = append(request.Components, component)
 	}
-	reply, err := wire.Call[*describeclientquotas.Response](ctx, a.client, to, request)
+	reply, err := wire.Call[*describeclientquotas.Response](ctx, a.transport(), to, request)
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +80,8 @@ func (a *Admin) AlterQuota(ctx context.Context, set Quota, remove ...string) err
 		entry.Ops = append(entry.Ops, alterclientquotas.Ops{Key: key, Remove: true})
 	}
 	err := a.client.Retry(ctx, func(ctx context.Context) error {
-		request := &alterclientquotas.Request{Entries: []alterclientquotas.Entry{entry}}
-		reply, err := wire.Call[*alterclientquotas.Response](ctx, a.client, client.AnyBroker(), request)
+		request := &alterclientquotas.Request{Entries: []alterclientquotas.Entry{entry}, ValidateOnly: a.dryRun}
+		reply, err := wire.Call[*alterclientquotas.Response](ctx, a.transport(), client.AnyBroker(), request)
 		if err != nil || len(reply.Results) != 1 {
 			return cmp.Or(err, wire.ErrMalformed)
 		}

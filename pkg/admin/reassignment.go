@@ -56,7 +56,7 @@ type Reassignment struct {
 func (a *Admin) ListReassignments(ctx context.Context) (moving []Reassignment, err error) {
 	err = a.client.Retry(ctx, func(ctx context.Context) error {
 		request := &listpartitionreassignments.Request{TimeoutMs: a.brokerTimeout()}
-		reply, err := wire.Call[*listpartitionreassignments.Response](ctx, a.client, client.Controller(), request)
+		reply, err := wire.Call[*listpartitionreassignments.Response](ctx, a.transport(), client.Controller(), request)
 		if err != nil {
 			return err
 		}
@@ -78,6 +78,13 @@ func (a *Admin) ListReassignments(ctx context.Context) (moving []Reassignment, e
 // Reassign starts to move each partition to the given replicas, or cancels its move if those are nil. It waits briefly
 // until the brokers show that the moves have begun. The results are sorted.
 func (a *Admin) Reassign(ctx context.Context, targets map[client.TopicPartition][]int32) []PartitionResult {
+	if a.dryRun {
+		outcomes, err := a.checkReassign(ctx, targets)
+		if err != nil {
+			outcomes = sameError(slices.Collect(maps.Keys(targets)), err)
+		}
+		return partitionResults(outcomes)
+	}
 	ask := func(ctx context.Context, pending []client.TopicPartition, report changeReport) error {
 		return a.askReassign(ctx, pending, targets, report)
 	}

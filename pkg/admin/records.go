@@ -38,6 +38,9 @@ func (a *Admin) ListOffsets(ctx context.Context, time int64, partitions ...clien
 // DeleteRecords deletes each partition's records before an offset, or all of them for [LatestOffset]. It returns
 // where the logs now start, sorted.
 func (a *Admin) DeleteRecords(ctx context.Context, before map[client.TopicPartition]int64) []PartitionOffset {
+	if a.dryRun {
+		return a.checkDeleteRecords(ctx, before)
+	}
 	type report = each.Report[client.TopicPartition, offsets.Found]
 	ask := func(ctx context.Context, to client.Route, led []client.TopicPartition, report report) error {
 		request := &kmsg.DeleteRecordsRequest{TimeoutMillis: a.brokerTimeout()}

@@ -96,7 +96,7 @@ func (a *Admin) configuredResources(ctx context.Context, kind ResourceType) ([]s
 		request.MinVersion = 1 // Before that it lists client metrics alone.
 	}
 	err := a.client.Retry(ctx, func(ctx context.Context) error {
-		reply, err := wire.CallKmsg[*kmsg.ListConfigResourcesResponse](ctx, a.client, client.AnyBroker(), request)
+		reply, err := wire.CallKmsg[*kmsg.ListConfigResourcesResponse](ctx, a.transport(), client.AnyBroker(), request)
 		if err != nil {
 			return err
 		}

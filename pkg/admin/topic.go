@@ -70,12 +70,9 @@ func (p Partition) UnderReplicated() bool { return len(p.ISR) < p.ReplicationFac
 
 // MinISR is the topic's min.insync.replicas, or 1 if its Configs were not read.
 func (t Topic) MinISR() int {
-	for _, config := range t.Configs {
-		if config.Name == "min.insync.replicas" {
-			if n, err := strconv.Atoi(config.Value); err == nil {
-				return n
-			}
-		}
+	n, err := strconv.Atoi(valueOf(t.Configs, "min.insync.replicas"))
+	if err != nil {
+		return 1
 	}
-	return 1
+	return n
 }

@@ -41,7 +41,7 @@ func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
 	}
 
 	create := func(ctx context.Context, names []string, report topicReport) (throttleMillis int32, err error) {
-		request := &kmsg.CreateTopicsRequest{TimeoutMillis: a.brokerTimeout()}
+		request := &kmsg.CreateTopicsRequest{TimeoutMillis: a.brokerTimeout(), ValidateOnly: a.dryRun}
 		for _, name := range names {
 			if err := refused[name]; err != nil {
 				report(name, done{}, err)

@@ -17,6 +17,9 @@ import (
 
 // DeleteTopics deletes topics with their records, and waits briefly until no broker lists them.
 func (a *Admin) DeleteTopics(ctx context.Context, topics ...string) Results {
+	if a.dryRun {
+		return a.checkDeleteTopics(ctx, topics)
+	}
 	deleted := make(map[string]each.Outcome[done], len(topics))
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(topics))), changesPerRequest) {
 		maps.Copy(deleted, a.mutateTopics(ctx, some, a.askDeleteTopics))

@@ -52,7 +52,7 @@ func (a *Admin) growthRequest(
 	if err != nil {
 		return nil, err
 	}
-	request := &kmsg.CreatePartitionsRequest{TimeoutMillis: a.brokerTimeout()}
+	request := &kmsg.CreatePartitionsRequest{TimeoutMillis: a.brokerTimeout(), ValidateOnly: a.dryRun}
 	for _, name := range names {
 		now := metadata.Topic(name)
 		if now.Err != nil {

@@ -54,7 +54,7 @@ func (a *Admin) CheckGroupsVisible(ctx context.Context) error {
 			return err
 		}
 		request := &describegroups.Request{Groups: []string{probeName}}
-		reply, err := wire.Call[*describegroups.Response](ctx, a.client, client.BrokerID(broker.ID), request)
+		reply, err := wire.Call[*describegroups.Response](ctx, a.transport(), client.BrokerID(broker.ID), request)
 		if err != nil {
 			return err
 		}
