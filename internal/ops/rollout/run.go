@@ -10,6 +10,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -68,7 +69,7 @@ func (r *Run) Complete(ctx context.Context, s *Status) (*Status, error) {
 		if err != nil {
 			return s, err
 		}
-		if next.Disks, err = ReadDisks(ctx, r.Admin, next.Brokers); ctx.Err() != nil || err != nil && len(s.Dirs) > 0 {
+		if next.Disks, err = snapshot.ReadDisks(ctx, r.Admin, next.Brokers); ctx.Err() != nil || err != nil && len(s.Dirs) > 0 {
 			return s, errors.Join(ctx.Err(), err) // Otherwise the sizes are only for show.
 		}
 		s = next

@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -41,7 +42,7 @@ type Status struct {
 	Moving map[client.TopicPartition]admin.Reassignment
 	// Current has the partitions of the plan's topics. One that does not exist is absent.
 	Current map[client.TopicPartition][]int32
-	Disks
+	snapshot.Disks
 }
 
 // Look reads the status, but for the disks.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 )
 
 type options struct {
@@ -52,10 +53,10 @@ func (o *options) run(ctx context.Context) error {
 	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
 		return err
 	}
-	var s *Snapshot
+	var s *snapshot.Snapshot
 	var misses []string
 	cli.Await(ctx, o.wait, func() bool {
-		if s, err = Take(ctx, o.Admin, Detail{Sizes: true, MinISR: true}); s == nil {
+		if s, err = snapshot.Take(ctx, o.Admin, snapshot.Detail{Sizes: true, Health: true}); s == nil {
 			return false
 		}
 		if misses = nil; len(comparisons) < len(o.asserts) && !s.Healthy {
@@ -83,7 +84,7 @@ func (o *options) run(ctx context.Context) error {
 	return cmp.Or(err, ctx.Err(), o.Missed(misses))
 }
 
-func (o *options) printTables(s *Snapshot) {
+func (o *options) printTables(s *snapshot.Snapshot) {
 	controller := "unknown"
 	if s.Controller != nil {
 		controller = cli.Number(*s.Controller)
@@ -91,7 +92,7 @@ func (o *options) printTables(s *Snapshot) {
 	o.Println(fmt.Sprintf("Cluster %s: %d live brokers, controller %s, %d partitions", s.ClusterID, len(s.Live()), controller, len(s.Partitions)))
 
 	var brokers, partitions [][]string
-	most := slices.MaxFunc(s.Brokers, func(a, b Broker) int { return cmp.Compare(a.Replicas, b.Replicas) }).Replicas
+	most := slices.MaxFunc(s.Brokers, func(a, b snapshot.Broker) int { return cmp.Compare(a.Replicas, b.Replicas) }).Replicas
 	skewed := func(amount string, percent float64) string { return fmt.Sprintf("%s (%+.0f%%)", amount, percent) }
 	for _, b := range s.Brokers {
 		bytes := cli.Missing

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/internal/ops/rollout"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -35,7 +36,7 @@ type topicEntry struct {
 func newPlanDocument() planDocument { return planDocument{Version: 1, Partitions: []planEntry{}} }
 
 // add takes the directories from disks, where it has them.
-func (d *planDocument) add(tp client.TopicPartition, replicas []int32, disks rollout.Disks) {
+func (d *planDocument) add(tp client.TopicPartition, replicas []int32, disks snapshot.Disks) {
 	dirs := make([]string, len(replicas))
 	for i, id := range replicas {
 		dirs[i] = cmp.Or(disks.Logs[admin.Replica{TopicPartition: tp, Broker: id}].Dir, anyDir)

@@ -11,33 +11,33 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/internal/java/topicpattern"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 func (o *options) generate(ctx context.Context) error {
-	snapshot, err := o.snapshot(ctx)
+	taken, err := o.snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	selected, err := o.selectTopics(snapshot)
+	selected, err := o.selectTopics(taken)
 	if err != nil {
 		return err
 	}
 	request := assign.Rebalance{Seed: o.seed}
-	if request.Brokers, err = o.selectBrokers(snapshot); err != nil {
+	if request.Brokers, err = o.selectBrokers(taken); err != nil {
 		return err
 	}
 	var untouched []assign.Placement
-	for _, p := range snapshot.Partitions {
+	for _, p := range taken.Partitions {
 		placement := p.Placement()
 		switch {
 		case !selected[p.Topic]:
 			untouched = append(untouched, placement)
 		case o.balance == "bytes" && p.Bytes == nil:
-			return errors.Join(fmt.Errorf("--balance bytes needs sizes, and that of %s-%d is not known", p.Topic, p.Partition), snapshot.DisksErr)
+			return errors.Join(fmt.Errorf("--balance bytes needs sizes, and that of %s-%d is not known", p.Topic, p.Partition), taken.DisksErr)
 		default:
 			placement.Factor = o.factor
 			request.Partitions = append(request.Partitions, placement)
@@ -54,23 +54,23 @@ func (o *options) generate(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	o.printPlan(snapshot, request, plan, untouched)
+	o.printPlan(taken, request, plan, untouched)
 	return nil
 }
 
-func (o *options) snapshot(ctx context.Context) (*cluster.Snapshot, error) {
+func (o *options) snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
 	if o.clusterFile != "" {
-		return cluster.Read(o.clusterFile)
+		return snapshot.Read(o.clusterFile)
 	}
 	if err := o.Connect(ctx); err != nil {
 		return nil, err
 	}
-	return cluster.Take(ctx, o.Admin, cluster.Detail{Sizes: true})
+	return snapshot.Take(ctx, o.Admin, snapshot.Detail{Sizes: true})
 }
 
-func (o *options) selectTopics(snapshot *cluster.Snapshot) (selected map[string]bool, err error) {
+func (o *options) selectTopics(taken *snapshot.Snapshot) (selected map[string]bool, err error) {
 	selected = map[string]bool{}
-	for _, p := range snapshot.Partitions {
+	for _, p := range taken.Partitions {
 		selected[p.Topic] = o.allTopics
 	}
 	var names []string
@@ -109,11 +109,11 @@ func matching(text string, topics map[string]bool) (names []string, err error) {
 	return names, nil
 }
 
-func (o *options) selectBrokers(snapshot *cluster.Snapshot) (brokers []assign.Broker, err error) {
-	live := snapshot.Live()
+func (o *options) selectBrokers(taken *snapshot.Snapshot) (brokers []assign.Broker, err error) {
+	live := taken.Live()
 	if o.brokerList == "" {
-		if at := slices.IndexFunc(snapshot.Brokers, func(b cluster.Broker) bool { return !b.Live }); at >= 0 {
-			return nil, fmt.Errorf("broker %d is down; to take its replicas away, give a --broker-list without it", snapshot.Brokers[at].ID)
+		if at := slices.IndexFunc(taken.Brokers, func(b snapshot.Broker) bool { return !b.Live }); at >= 0 {
+			return nil, fmt.Errorf("broker %d is down; to take its replicas away, give a --broker-list without it", taken.Brokers[at].ID)
 		}
 		brokers = live
 	}

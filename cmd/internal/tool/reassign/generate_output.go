@@ -7,8 +7,7 @@ import (
 	"slices"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
-	"github.com/kgo-cli/kgo/internal/ops/rollout"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -26,13 +25,13 @@ type proposal struct {
 }
 
 type brokerChange struct {
-	ID     int32        `json:"id"`
-	Rack   string       `json:"rack,omitempty"`
-	Before cluster.Load `json:"before"`
-	After  cluster.Load `json:"after"`
+	ID     int32         `json:"id"`
+	Rack   string        `json:"rack,omitempty"`
+	Before snapshot.Load `json:"before"`
+	After  snapshot.Load `json:"after"`
 }
 
-func documentOf(placements []assign.Placement, disks rollout.Disks) planDocument {
+func documentOf(placements []assign.Placement, disks snapshot.Disks) planDocument {
 	document := newPlanDocument()
 	for _, p := range placements {
 		document.add(client.TopicPartition{Topic: p.Topic, Partition: p.Partition}, p.Replicas, disks)
@@ -40,22 +39,22 @@ func documentOf(placements []assign.Placement, disks rollout.Disks) planDocument
 	return document
 }
 
-func (o *options) printPlan(snapshot *cluster.Snapshot, request assign.Rebalance, plan assign.Plan, untouched []assign.Placement) {
-	p := proposal{Moves: plan.Moves, LeaderChanges: plan.LeaderChanges, planDocument: documentOf(plan.Partitions, rollout.Disks{})}
+func (o *options) printPlan(taken *snapshot.Snapshot, request assign.Rebalance, plan assign.Plan, untouched []assign.Placement) {
+	p := proposal{Moves: plan.Moves, LeaderChanges: plan.LeaderChanges, planDocument: documentOf(plan.Partitions, snapshot.Disks{})}
 	if o.Output == cli.Java {
-		o.Println("Current partition replica assignment\n" + cli.CompactJSON(documentOf(request.Partitions, snapshot.Disks)))
+		o.Println("Current partition replica assignment\n" + cli.CompactJSON(documentOf(request.Partitions, taken.Disks)))
 		o.Println("\nProposed partition reassignment configuration\n" + cli.CompactJSON(p.planDocument))
 		return
 	}
 
 	racks := map[int32]string{}
-	for _, broker := range slices.Concat(snapshot.Live(), request.Brokers) {
+	for _, broker := range slices.Concat(taken.Live(), request.Brokers) {
 		racks[broker.ID] = cmp.Or(broker.Rack, racks[broker.ID])
 	}
-	sized := snapshot.HasSizes()
-	before := cluster.Loads(snapshot.Placements(), slices.Collect(maps.Keys(racks)), sized)
+	sized := taken.HasSizes()
+	before := snapshot.Loads(taken.Placements(), slices.Collect(maps.Keys(racks)), sized)
 	ids := slices.Sorted(maps.Keys(before))
-	after := cluster.Loads(slices.Concat(untouched, plan.Partitions), ids, sized)
+	after := snapshot.Loads(slices.Concat(untouched, plan.Partitions), ids, sized)
 	for _, id := range ids {
 		p.Brokers = append(p.Brokers, brokerChange{id, racks[id], *before[id], *after[id]})
 	}
@@ -74,12 +73,12 @@ func (o *options) printProposal(p proposal) {
 	for _, b := range p.Brokers {
 		rows = append(rows, []string{cli.Number(b.ID), cmp.Or(b.Rack, cli.Missing), "before"}, []string{"", "", "after"})
 	}
-	column := func(title string, amount func(cluster.Load) int64, text func(int64) string) {
+	column := func(title string, amount func(snapshot.Load) int64, text func(int64) string) {
 		var most int64
 		for _, b := range p.Brokers {
 			most = max(most, amount(b.Before), amount(b.After))
 		}
-		cell := func(load cluster.Load) string {
+		cell := func(load snapshot.Load) string {
 			return cli.Bar(cli.Share(amount(load), most), 8) + " " + text(amount(load))
 		}
 		for i, b := range p.Brokers {
@@ -87,11 +86,11 @@ func (o *options) printProposal(p proposal) {
 		}
 		header = append(header, title)
 	}
-	column("Replicas", func(l cluster.Load) int64 { return l.Replicas }, cli.Number)
-	column("Leaders", func(l cluster.Load) int64 { return l.Leaders }, cli.Number)
+	column("Replicas", func(l snapshot.Load) int64 { return l.Replicas }, cli.Number)
+	column("Leaders", func(l snapshot.Load) int64 { return l.Leaders }, cli.Number)
 	summary := fmt.Sprintf("%d move%s", p.Moves, cli.Plural(p.Moves))
 	if p.MovedBytes != nil {
-		column("Bytes", cluster.Load.Size, cli.Bytes)
+		column("Bytes", snapshot.Load.Size, cli.Bytes)
 		summary += ", " + cli.Bytes(*p.MovedBytes) + " to copy"
 	}
 	o.PrintTable(header, rows)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/internal/ops/rollout"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 )
 
 type options struct {
@@ -114,7 +115,7 @@ func (o *options) run(ctx context.Context) error {
 		return o.fail(err)
 	}
 	if o.action == "execute" || len(plan.Dirs) > 0 {
-		if status.Disks, err = rollout.ReadDisks(ctx, o.Admin, status.Brokers); err != nil && len(plan.Dirs) > 0 {
+		if status.Disks, err = snapshot.ReadDisks(ctx, o.Admin, status.Brokers); err != nil && len(plan.Dirs) > 0 {
 			return o.fail(err)
 		}
 	}

@@ -1,4 +1,4 @@
-package rollout
+package snapshot
 
 import (
 	"context"
@@ -27,7 +27,11 @@ type Disks struct {
 
 // ReadDisks returns what it could read, also with an error.
 func ReadDisks(ctx context.Context, a *admin.Admin, brokers []int32) (d Disks, err error) {
-	d = Disks{Logs: map[admin.Replica]Log{}, Futures: map[admin.Replica]Log{}, Sizes: map[client.TopicPartition]int64{}}
+	d = Disks{
+		Logs:    map[admin.Replica]Log{},
+		Futures: map[admin.Replica]Log{},
+		Sizes:   map[client.TopicPartition]int64{},
+	}
 	for _, broker := range a.DescribeLogDirs(ctx, brokers...) {
 		if broker.Err != nil {
 			err = errors.Join(err, fmt.Errorf("the log directories of broker %d: %w", broker.Broker, broker.Err))
