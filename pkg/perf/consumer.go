@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/request/grace"
@@ -23,7 +24,8 @@ type Reading struct {
 	Records   int64
 	Duration  time.Duration
 	Consumers int
-	// IdleTimeout ends the run if no record comes for so long.
+	// IdleTimeout ends the run if no record comes for so long. Time that a quota holds records back does not count,
+	// nor does a rebalance of up to default.api.timeout.ms.
 	IdleTimeout time.Duration
 
 	// OnInterval, if set, is called about once every Interval while records come.
@@ -44,7 +46,9 @@ type ReadPhase struct {
 
 // Fetching is the throughput without the time of rebalances.
 func (p ReadPhase) Fetching() Throughput {
-	return Throughput{p.Throughput.Records, p.Throughput.Bytes, max(p.Throughput.Elapsed-p.Rebalancing, 0)}
+	fetching := p.Throughput
+	fetching.Elapsed = max(fetching.Elapsed-p.Rebalancing, 0)
+	return fetching
 }
 
 // ConsumerResult is the outcome of [RunConsumer]. In its accounts, Acknowledged records are those that were read.
@@ -56,13 +60,15 @@ type ConsumerResult struct {
 }
 
 func (r Reading) validate(config consume.Config) error {
+	mayShare := config.Group != "" && config.InstanceID == ""
 	switch {
-	case (r.Records > 0) == (r.Duration > 0) || (r.Topic == "") == (r.Match == nil):
+	case (r.Records > 0) == (r.Duration > 0) || r.Records < 0 || r.Duration < 0 || (r.Topic == "") == (r.Match == nil):
 		return errors.New("a reading needs either a number of records or a duration, and either a topic or a match")
 	case r.IdleTimeout <= 0 || r.OnInterval != nil && r.Interval <= 0:
 		return errors.New("the timeout and the interval must be above 0")
-	case r.Consumers < 0 || r.Consumers > maxClients || r.Consumers > 1 && (config.Group == "" || config.InstanceID != ""):
-		return fmt.Errorf("there may be up to %d consumers, and several need a group without an instance id", maxClients)
+	case r.Consumers < 0 || r.Consumers > maxClients || r.Consumers > 1 && !mayShare:
+		return fmt.Errorf("there may be up to %d consumers, and several need a group without an instance id",
+			maxClients)
 	}
 	return nil
 }
@@ -75,35 +81,85 @@ func RunConsumer(ctx context.Context, config consume.Config, reading Reading) (*
 	}
 	draining, stop := grace.Extend(ctx)
 	defer stop()
-	now, cpu := time.Now(), processCPU()
-	r := &readRun{Reading: reading, total: ReadPhase{Began: now}, interval: ReadPhase{Began: now}, waitingSince: now}
-	config.OnAssigned, config.OnRevoked, config.OnLost = r.onAssigned, r.onTaken, r.onTaken
-	consumers := make([]*consume.Consumer, max(reading.Consumers, 1))
-	for i := range consumers {
-		var err error
-		if consumers[i], err = consume.New(config); err != nil { // If any fails, the first does.
+	now := time.Now()
+	cpu := processCPU()
+	r := &readRun{
+		Reading:      reading,
+		config:       config,
+		total:        ReadPhase{Began: now},
+		interval:     ReadPhase{Began: now},
+		rebalancing:  true,
+		waitingSince: now,
+		lastActive:   now,
+	}
+	config.OnAssigned = r.onAssigned
+	config.OnRevoked = r.onTaken
+	config.OnLost = r.onTaken
+	r.quota.watch(&config.Client)
+	for range max(reading.Consumers, 1) {
+		consumer, err := consume.New(config)
+		if err != nil { // If any fails, the first does.
 			return nil, err
 		}
+		r.consumers = append(r.consumers, consumer)
 	}
 
-	err := r.readAll(ctx, draining, consumers)
-	read := r.total.Throughput
-	if err != nil && read.Records < reading.Records {
-		err = fmt.Errorf("only %d of %d records were read: %w", read.Records, reading.Records, err)
+	err := r.readAll(ctx)
+	closeErr := r.close(draining)
+	read := r.total.Throughput.Records
+	if err == nil {
+		err = closeErr
+	} else if read < reading.Records {
+		err = fmt.Errorf("only %d of %d records were read: %w", read, reading.Records, err)
 	}
+	result := r.result()
+	result.Generator.CPU = processCPU() - cpu
+	result.Setup.describeEnvironment(draining, r.config.Client, reading.Topic, read > 0)
+	result.noteFailure(err)
+	return result, err
+}
+
+func (r *readRun) close(ctx context.Context) error {
+	var closing sync.WaitGroup
+	errs := make([]error, len(r.consumers))
+	for i, consumer := range r.consumers {
+		closing.Go(func() { errs[i] = consumer.Close(ctx) })
+	}
+	closing.Wait()
+	return errors.Join(errs...)
+}
+
+func (r *readRun) result() *ConsumerResult {
+	read := r.total.Throughput
+	planned := max(r.Records, read.Records)
 	result := &ConsumerResult{Read: r.total, Result: &Result{
-		Version: resultVersion, Intervals: r.intervals, Generator: Generator{CPU: processCPU() - cpu},
-		Total: Phase{Accounts{Planned: max(reading.Records, read.Records), Acknowledged: read.Records, Unsent: max(reading.Records-read.Records, 0)}, read, Spans{}},
-		Setup: Setup{Kind: "consumer", Shard: Shard{0, 1}, Start: now.UTC(), Resolution: time.Second, Settings: consumerSettings(config)},
+		Version:   resultVersion,
+		Intervals: r.intervals,
+		Total: Phase{
+			Accounts:   Accounts{Planned: planned, Acknowledged: read.Records, Unsent: planned - read.Records},
+			Throughput: read,
+			Latency:    Spans{},
+		},
+		Setup: Setup{
+			Kind:       "consumer",
+			Shard:      Shard{Count: 1},
+			Start:      r.total.Began.UTC(),
+			Resolution: time.Second,
+			Settings:   consumerSettings(r.config),
+		},
 	}}
-	for _, consumer := range consumers {
+	maps.Copy(result.Setup.Settings, map[string]string{
+		"topic":     r.Topic,
+		"records":   decimalText(r.Records),
+		"duration":  r.Duration.String(),
+		"consumers": decimalText(len(r.consumers)),
+	})
+	for _, consumer := range r.consumers {
 		stats := consumer.Stats()
-		result.Consumer.Fetches, result.Consumer.FetchedBytes = result.Consumer.Fetches+stats.Fetches, result.Consumer.FetchedBytes+stats.FetchedBytes
+		result.Consumer.Fetches += stats.Fetches
+		result.Consumer.FetchedBytes += stats.FetchedBytes
 	}
 	result.WireBytes = result.Consumer.FetchedBytes
-	maps.Copy(result.Setup.Settings, map[string]string{
-		"topic": reading.Topic, "records": decimalText(reading.Records), "duration": reading.Duration.String(), "consumers": decimalText(len(consumers)),
-	})
-	result.Setup.survey(draining, config.Client, reading.Topic, read.Records > 0)
-	return result, err
+	result.Generator.noteThrottling(r.quota.sum(), read.Elapsed)
+	return result
 }

@@ -1,11 +1,11 @@
 package perf
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,132 +13,128 @@ import (
 	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
-var errEnough = errors.New("enough was read")
+var (
+	errEnough     = errors.New("enough was read")
+	errTimeIsOver = errors.New("the time to read was over")
+)
 
-// readRun is the count that a reading's consumers share.
+// readRun is what a reading's consumers share.
 type readRun struct {
 	Reading
+	config    consume.Config
+	consumers []*consume.Consumer
+	quota     throttling
+	idle      *time.Timer // nil while no consumer polls
 
 	mu              sync.Mutex
 	total, interval ReadPhase
 	intervals       []Interval    // of a second each
 	held            int           // partitions, by all consumers
+	rebalancing     bool          // from the start, or a loss of partitions, until the next assignment
 	waitingSince    time.Time     // zero while they hold any
 	waited          time.Duration // since the last record
+	lastActive      time.Time     // of the start or the last record
 	lastProgress    time.Time
 }
 
 func (r *readRun) onAssigned(_ context.Context, added []client.TopicPartition) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.held += len(added); r.held > 0 && !r.waitingSince.IsZero() {
-		r.waited, r.waitingSince = r.waited+time.Since(r.waitingSince), time.Time{}
+	r.held += len(added)
+	if r.held > 0 && !r.waitingSince.IsZero() {
+		r.waited += time.Since(r.waitingSince)
+		r.waitingSince = time.Time{}
 	}
+	if r.idle != nil && r.rebalancing && time.Since(r.lastActive) < r.config.Client.APITimeout {
+		r.idle.Reset(r.IdleTimeout)
+	}
+	r.rebalancing = false
 }
 
 func (r *readRun) onTaken(_ context.Context, taken []client.TopicPartition) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.held -= len(taken); r.held == 0 && r.waitingSince.IsZero() {
+	r.held -= len(taken)
+	r.rebalancing = true
+	if r.held == 0 && r.waitingSince.IsZero() {
 		r.waitingSince = time.Now()
 	}
 }
 
-// readAll closes the consumers.
-func (r *readRun) readAll(ctx, draining context.Context, consumers []*consume.Consumer) error {
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	idle := time.AfterFunc(r.IdleTimeout, func() { end(ErrIdle) })
-	defer idle.Stop()
+// readAll returns nil once the records are read, or the time is over and some were.
+func (r *readRun) readAll(ctx context.Context) error {
 	if r.Duration > 0 {
-		defer time.AfterFunc(r.Duration, func() { end(errEnough) }).Stop()
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, r.Duration, errTimeIsOver)
+		defer cancel()
 	}
+	for _, consumer := range r.consumers {
+		if err := r.subscribe(consumer); err != nil {
+			return err
+		}
+	}
+	for {
+		cause, outage := r.readUntilIdle(ctx)
+		switch {
+		case errors.Is(cause, errEnough):
+			return nil
+		case outage != nil:
+			return fmt.Errorf("%w (%w)", cause, outage)
+		case errors.Is(cause, errTimeIsOver) && r.total.Throughput.Records == 0:
+			return errors.New("no record came")
+		case errors.Is(cause, errTimeIsOver):
+			return nil
+		case !errors.Is(cause, ErrIdle):
+			return cause
+		}
+		if err := r.checkIdle(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *readRun) subscribe(consumer *consume.Consumer) error {
+	if r.Topic != "" {
+		return consumer.Subscribe(r.Topic)
+	}
+	return consumer.SubscribeMatching(r.Match)
+}
+
+// readUntilIdle returns why the consumers stopped, and why the cluster could not be reached then, if it could not.
+func (r *readRun) readUntilIdle(ctx context.Context) (cause, outage error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	r.idle = time.AfterFunc(r.IdleTimeout, func() { stop(ErrIdle) })
 
 	var reading sync.WaitGroup
-	endings, closeErrs := make([]error, len(consumers)), make([]error, len(consumers))
-	for i, consumer := range consumers {
+	endings := make([]error, len(r.consumers))
+	for i, consumer := range r.consumers {
 		reading.Go(func() {
-			endings[i] = r.read(ctx, consumer, idle)
-			end(endings[i])
-			closeErrs[i] = consumer.Close(draining)
+			endings[i] = r.read(ctx, consumer)
+			stop(endings[i])
 		})
 	}
 	reading.Wait()
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, errEnough) && r.total.Throughput.Records > 0:
-		return errors.Join(closeErrs...)
-	case client.Retriable(endings[0]):
-		return fmt.Errorf("%w (%w)", cause, endings[0])
-	case errors.Is(cause, errEnough):
-		return errors.New("no record came")
-	default:
-		return cause
+	r.idle.Stop()
+	r.idle = nil
+	cause = context.Cause(ctx)
+	isOutage := func(err error) bool { return !errors.Is(cause, err) && client.Retriable(err) }
+	if at := slices.IndexFunc(endings, isOutage); at >= 0 {
+		outage = endings[at]
 	}
+	return cause, outage
 }
 
-func (r *readRun) read(ctx context.Context, consumer *consume.Consumer, idle *time.Timer) (err error) {
-	if r.Topic != "" {
-		err = consumer.Subscribe(r.Topic)
-	} else {
-		err = consumer.SubscribeMatching(r.Match)
-	}
-	for left := cmp.Or(r.Records, math.MaxInt64); err == nil; {
-		var records []consume.Record
-		if records, err = consumer.PollAtMost(ctx, int(min(left, math.MaxInt32))); len(records) > 0 {
-			idle.Reset(r.IdleTimeout)
-			if left = r.count(records); left == 0 {
-				return errEnough
-			}
+func (r *readRun) read(ctx context.Context, consumer *consume.Consumer) error {
+	for left := r.count(nil); left > 0; {
+		records, err := consumer.PollAtMost(ctx, int(min(left, math.MaxInt32)))
+		if len(records) > 0 {
+			r.idle.Reset(r.IdleTimeout)
+			left = r.count(records)
+		}
+		if err != nil && left > 0 {
+			return err
 		}
 	}
-	return err
-}
-
-// count returns how many records are still wanted.
-func (r *readRun) count(records []consume.Record) (left int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	left = cmp.Or(r.Records, math.MaxInt64) - r.total.Throughput.Records
-	now, got := time.Now(), Throughput{Records: min(int64(len(records)), left)}
-	if got.Records == 0 {
-		return 0
-	}
-	for i := range got.Records {
-		got.Bytes += int64(len(records[i].Key) + len(records[i].Value))
-	}
-	for _, phase := range []*ReadPhase{&r.total, &r.interval} {
-		got.Elapsed = now.Sub(phase.Began)
-		phase.Throughput, phase.Rebalancing = phase.Throughput.plus(got), phase.Rebalancing+r.waited
-	}
-	r.waited = 0
-	r.addToIntervals(got)
-	r.report(now)
-	return left - got.Records
-}
-
-func (r *readRun) addToIntervals(got Throughput) {
-	elapsed := r.total.Throughput.Elapsed
-	for len(r.intervals) <= int(elapsed/time.Second) {
-		if last := len(r.intervals) - 1; last >= 0 {
-			r.intervals[last].Partial, r.intervals[last].Throughput.Elapsed = false, time.Second
-		}
-		r.intervals = append(r.intervals, Interval{Index: len(r.intervals), Partial: true})
-	}
-	got.Elapsed = elapsed % time.Second
-	last := &r.intervals[len(r.intervals)-1]
-	last.Throughput = last.Throughput.plus(got)
-}
-
-func (r *readRun) report(now time.Time) {
-	if r.OnInterval != nil && r.interval.Throughput.Elapsed >= r.Interval {
-		r.OnInterval(r.interval)
-		r.interval = ReadPhase{Began: now}
-	}
-	if soFar := r.total.Throughput; r.OnProgress != nil && now.Sub(r.lastProgress) >= progressEvery {
-		if r.lastProgress = now; r.Records > 0 {
-			r.OnProgress(float64(soFar.Records)/float64(r.Records), soFar)
-		} else {
-			r.OnProgress(float64(soFar.Elapsed)/float64(r.Duration), soFar)
-		}
-	}
+	return errEnough
 }

@@ -30,7 +30,20 @@ type Keys struct {
 }
 
 func (k Keys) String() string {
-	return [...]string{"none", fmt.Sprint(k.Count, " in turn"), fmt.Sprint(k.Count, " uniform"), fmt.Sprint(k.Count, " Zipf ", k.Exponent), fmt.Sprint("one of ", k.Count, " bytes")}[k.Order]
+	switch k.Order {
+	case NoKeys:
+		return "none"
+	case KeysInTurn:
+		return fmt.Sprint(k.Count, " in turn")
+	case UniformKeys:
+		return fmt.Sprint(k.Count, " uniform")
+	case ZipfKeys:
+		return fmt.Sprint(k.Count, " Zipf ", k.Exponent)
+	case OneKey:
+		return fmt.Sprint("one of ", k.Count, " bytes")
+	default:
+		return "unknown"
+	}
 }
 
 func (k Keys) validate() error {

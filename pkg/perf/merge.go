@@ -8,8 +8,8 @@ import (
 	"slices"
 )
 
-// Merge adds up the results of all the shards of one run. Counts and histograms are exact sums. Throughput counts only
-// the intervals in which every worker offered load.
+// Merge adds up the results of all the shards of one run. Counts and histograms are exact sums. Throughput counts
+// only the intervals in which every worker offered load. [Result.Err] says whether any of them failed.
 func Merge(workers ...*Result) (*Result, error) {
 	if err := checkWorkers(workers); err != nil {
 		return nil, err
@@ -19,8 +19,13 @@ func Merge(workers ...*Result) (*Result, error) {
 	merged.Setup.Shard.Index = -1
 	var totals, steadies []Phase
 	for _, w := range workers {
-		totals, steadies = append(totals, w.Total), append(steadies, w.Measured())
-		merged.PlainBytes, merged.WireBytes = merged.PlainBytes+w.PlainBytes, merged.WireBytes+w.WireBytes
+		totals = append(totals, w.Total)
+		steadies = append(steadies, w.Measured())
+		merged.PlainBytes += w.PlainBytes
+		merged.WireBytes += w.WireBytes
+		if merged.Failure == "" && w.Failure != "" {
+			merged.Failure = fmt.Sprintf("on worker %d, %s", w.Setup.Shard.Index, w.Failure)
+		}
 		merged.Generator = merged.Generator.plus(w.Generator, w.Setup.Shard.Index)
 		if w.Delivery != nil {
 			merged.Delivery = new(cmp.Or(merged.Delivery, new(Delivery)).plus(*w.Delivery))
@@ -31,7 +36,8 @@ func Merge(workers ...*Result) (*Result, error) {
 		merged.Steady = new(mergePhases(steadies, merged.Intervals, false))
 	}
 	if merged.Measured().Throughput.Elapsed == 0 {
-		return nil, fmt.Errorf("the workers did not all run through one whole interval of %v after their warm-up; run longer, or set a later start", first.Setup.Resolution)
+		return nil, fmt.Errorf("the workers did not all run through one whole interval of %v after their warm-up; "+
+			"run longer, or set a later start", first.Setup.Resolution)
 	}
 	return merged, nil
 }
@@ -40,14 +46,18 @@ func checkWorkers(workers []*Result) error {
 	if len(workers) == 0 {
 		return errors.New("there is no result to merge")
 	}
-	first, seen := workers[0].Setup, map[int]bool{}
+	first := workers[0].Setup
+	seen := map[int]bool{}
 	for _, w := range workers {
 		s := w.Setup
+		sameRun := s.Start.Equal(first.Start) && s.Shard.Count == first.Shard.Count &&
+			s.Resolution == first.Resolution && s.Kind == first.Kind
 		switch differences := first.Differences(s); {
 		case s.Shard.Index < 0:
 			return errors.New("one of the results is merged already")
-		case !s.Start.Equal(first.Start) || s.Shard.Count != first.Shard.Count || s.Resolution != first.Resolution || s.Kind != first.Kind:
-			return fmt.Errorf("worker %d belongs to another run: its start, kind or number of shards differs", s.Shard.Index)
+		case !sameRun:
+			return fmt.Errorf("worker %d belongs to another run: its start, kind or number of shards differs",
+				s.Shard.Index)
 		case len(differences) > 0:
 			return fmt.Errorf("worker %d ran with other settings: %v", s.Shard.Index, differences)
 		case seen[s.Shard.Index]:
@@ -70,7 +80,8 @@ func (s Setup) Differences(other Setup) []string {
 	all := map[string]string{}
 	maps.Copy(all, s.Settings)
 	maps.Copy(all, other.Settings)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return s.Settings[name] == other.Settings[name] })
+	same := func(name string) bool { return s.Settings[name] == other.Settings[name] }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), same)
 }
 
 func mergeIntervals(workers []*Result) (merged []Interval) {
@@ -84,7 +95,9 @@ func mergeIntervals(workers []*Result) (merged []Interval) {
 		total := Interval{Index: index, Partial: len(byIndex[index]) < len(workers)}
 		var spans []Spans
 		for _, part := range byIndex[index] {
-			total.Partial, total.Warmup, spans = total.Partial || part.Partial, total.Warmup || part.Warmup, append(spans, part.Latency)
+			total.Partial = total.Partial || part.Partial
+			total.Warmup = total.Warmup || part.Warmup
+			spans = append(spans, part.Latency)
 			total.Throughput = total.Throughput.plus(part.Throughput)
 		}
 		total.Latency = sumSpans(spans...)
@@ -96,12 +109,15 @@ func mergeIntervals(workers []*Result) (merged []Interval) {
 func mergePhases(phases []Phase, intervals []Interval, withWarmup bool) (total Phase) {
 	var spans []Spans
 	for _, phase := range phases {
-		total.Accounts, spans = total.Accounts.plus(phase.Accounts), append(spans, phase.Latency)
+		total.Accounts = total.Accounts.plus(phase.Accounts)
+		spans = append(spans, phase.Latency)
 	}
 	total.Latency = sumSpans(spans...)
 	for _, interval := range intervals {
-		if t, work := &total.Throughput, interval.Throughput; !interval.Partial && (withWarmup || !interval.Warmup) {
-			*t = Throughput{t.Records + work.Records, t.Bytes + work.Bytes, t.Elapsed + work.Elapsed}
+		if !interval.Partial && (withWarmup || !interval.Warmup) {
+			total.Throughput.Records += interval.Throughput.Records
+			total.Throughput.Bytes += interval.Throughput.Bytes
+			total.Throughput.Elapsed += interval.Throughput.Elapsed
 		}
 	}
 	return total
@@ -112,5 +128,11 @@ func (g Generator) plus(worker Generator, index int) Generator {
 	if worker.Limit != "" && g.Limit == "" {
 		g.Limit = fmt.Sprintf("on worker %d, %s", index, worker.Limit)
 	}
-	return Generator{g.CPU + worker.CPU, g.Blocked + worker.Blocked, max(g.MeanLag, worker.MeanLag), max(g.MaxLag, worker.MaxLag), g.Limit}
+	g.CPU += worker.CPU
+	g.Blocked += worker.Blocked
+	g.Throttled += worker.Throttled
+	g.MeanLag = max(g.MeanLag, worker.MeanLag)
+	g.MaxLag = max(g.MaxLag, worker.MaxLag)
+	g.QuotaLimit = g.QuotaLimit || worker.QuotaLimit
+	return g
 }

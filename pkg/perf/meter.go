@@ -8,7 +8,12 @@ import (
 )
 
 // The indexes of spanOrder.
-const planToReceipt, sendToReceipt, planToAck, sendToAck = 0, 1, 2, 3
+const (
+	planToReceipt = iota
+	sendToReceipt
+	planToAck
+	sendToAck
+)
 
 // meter gathers one phase of one producer or consumer. The timeline empties it at the end of each interval.
 type meter struct {
@@ -29,9 +34,12 @@ func (m *meter) add(result *produce.Result, late time.Duration) {
 	m.mu.Lock()
 	switch result.Outcome {
 	case produce.Acknowledged:
-		m.soFar.Records, m.soFar.Bytes = m.soFar.Records+1, m.soFar.Bytes+int64(result.ValueSize)
-		m.sendMicros, m.windowLongest = m.sendMicros+result.Latency.Microseconds(), max(m.windowLongest, result.Latency)
-		if m.recorders[sendToAck].add(result.Latency); late >= 0 {
+		m.soFar.Records++
+		m.soFar.Bytes += int64(result.ValueSize)
+		m.sendMicros += result.Latency.Microseconds()
+		m.windowLongest = max(m.windowLongest, result.Latency)
+		m.recorders[sendToAck].add(result.Latency)
+		if late >= 0 {
 			m.recorders[planToAck].add(result.Latency + late)
 		}
 	case produce.Unknown:
@@ -48,9 +56,12 @@ func (m *meter) add(result *produce.Result, late time.Duration) {
 func (m *meter) takeInterval() (work Throughput, spans Spans) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	work, m.taken, spans = m.soFar.minus(m.taken), m.soFar, Spans{}
+	work = m.soFar.minus(m.taken)
+	m.taken = m.soFar
+	spans = Spans{}
 	for i, span := range spanOrder() {
-		if latencies := m.recorders[i].take(); latencies.Count() > 0 {
+		latencies := m.recorders[i].take()
+		if latencies.Count() > 0 {
 			spans[span] = latencies
 		}
 	}
@@ -65,6 +76,9 @@ func (m *meter) read() (soFar Throughput, firstFailure error) {
 }
 
 // The phases of a run. Without a warm-up, all of it is steady.
-const warmup, steady = 0, 1
+const (
+	warmup = iota
+	steady
+)
 
 type meters [2]meter

@@ -10,12 +10,14 @@ import (
 	"strconv"
 )
 
-// Payload says what the records' values are. At most one of RandomBytes, Choices and Counter is set; with none they are empty.
+// Payload says what the records' values are. At most one of RandomBytes, Choices and Counter is set; with
+// none they are empty.
 type Payload struct {
 	// RandomBytes is the size of values made of random letters from A to Z, which compress as those of
 	// kafka-producer-perf-test do.
 	RandomBytes int
-	// Compressibility is the share of such a value, from 0 to 1, that is one letter repeated and so compresses to nothing.
+	// Compressibility is the share of such a value, from 0 to 1, that is one letter repeated and so
+	// compresses to nothing.
 	Compressibility float64
 	// Choices are values to draw from.
 	Choices [][]byte
@@ -56,7 +58,8 @@ func (p Payload) source(random *rand.Rand, span int) source {
 		return drawFrom(p.Choices, random)
 	case p.Compressibility > 0:
 		value := bytes.Repeat([]byte{'A'}, p.RandomBytes)
-		letters := randomLetters(random.Uint64(), int(math.Round(float64(p.RandomBytes)*(1-p.Compressibility))), span)
+		size := int(math.Round(float64(p.RandomBytes) * (1 - p.Compressibility)))
+		letters := randomLetters(random.Uint64(), size, span)
 		return func(number int64) []byte {
 			copy(value, letters(number))
 			return value
@@ -106,7 +109,8 @@ func randomLetters(seed uint64, size, span int) source {
 	rest := ring
 	return func(int64) (value []byte) {
 		if len(rest) < size {
-			if rest = ring; span == 0 {
+			rest = ring
+			if span == 0 {
 				seed = fillWithLetters(ring, seed)
 			}
 		}

@@ -19,7 +19,13 @@ type Accounts struct {
 }
 
 func (a Accounts) plus(b Accounts) Accounts {
-	return Accounts{a.Planned + b.Planned, a.Acknowledged + b.Acknowledged, a.Failed + b.Failed, a.Unknown + b.Unknown, a.Unsent + b.Unsent}
+	return Accounts{
+		Planned:      a.Planned + b.Planned,
+		Acknowledged: a.Acknowledged + b.Acknowledged,
+		Failed:       a.Failed + b.Failed,
+		Unknown:      a.Unknown + b.Unknown,
+		Unsent:       a.Unsent + b.Unsent,
+	}
 }
 
 // Throughput is an amount of work and the time that it took.
@@ -32,7 +38,7 @@ type Throughput struct {
 
 // plus is the work of both, done side by side.
 func (t Throughput) plus(o Throughput) Throughput {
-	return Throughput{t.Records + o.Records, t.Bytes + o.Bytes, max(t.Elapsed, o.Elapsed)}
+	return Throughput{Records: t.Records + o.Records, Bytes: t.Bytes + o.Bytes, Elapsed: max(t.Elapsed, o.Elapsed)}
 }
 
 func (t Throughput) minus(o Throughput) Throughput {

@@ -3,7 +3,6 @@ package perf
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -21,39 +20,42 @@ func RunProducer(ctx context.Context, config produce.Config, workload Workload) 
 	if err := workload.Validate(); err != nil {
 		return nil, err
 	}
-	return (&run{Workload: workload.settled(), config: config}).execute(ctx)
+	return (&run{Workload: workload.withDefaults(), config: config}).execute(ctx)
 }
 
 // run is one process's part of a workload.
 type run struct {
 	Workload
-	config  produce.Config
-	watcher *watcher // nil unless the records are read back
-	lanes   []*lane
+	config   produce.Config
+	receiver *receiver // nil unless the records are read back
+	senders  []*sender
 }
 
 func (r *run) execute(ctx context.Context) (*Result, error) {
 	draining, stop := grace.Extend(ctx)
 	defer stop()
 	defer func() {
-		for _, l := range r.lanes {
-			_ = l.producer.Close(draining) // for a run that did not begin
+		for _, s := range r.senders {
+			_ = s.producer.Close(draining) // for a run that did not begin
 		}
 	}()
+	workload := r.withoutOversized(min(r.config.MaxRequestSize, r.config.BufferMemory))
 	for local := range r.Producers {
-		l, err := newLane(&r.Workload, r.config, local)
+		s, err := newSender(&workload, r.config, local)
 		if err != nil {
 			return nil, err
 		}
-		r.lanes = append(r.lanes, l)
+		r.senders = append(r.senders, s)
 	}
 
 	t := newTimeline(&r.Workload)
-	for _, l := range r.lanes {
-		l.began, t.meters, t.planned = t.began, append(t.meters, &l.meters), t.planned+l.planned[warmup]+l.planned[steady]
+	for _, s := range r.senders {
+		s.began = t.began
+		t.meters = append(t.meters, &s.meters)
+		t.planned += s.planned[warmup] + s.planned[steady]
 	}
-	if r.watcher != nil {
-		r.watcher.attach(ctx, t, r.lanes)
+	if r.receiver != nil {
+		r.receiver.start(ctx, t, r.senders)
 	}
 	backoff.Sleep(ctx, time.Until(t.began))
 	var ticking sync.WaitGroup
@@ -64,8 +66,8 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 	sendingEnded, stopped := r.sendAll(ctx, draining)
 	ended := time.Now()
 	var readErr error
-	if r.watcher != nil {
-		readErr = r.watcher.catchUp(draining)
+	if r.receiver != nil {
+		readErr = r.finishReading(draining)
 	}
 	stopTicks()
 	ticking.Wait()
@@ -73,73 +75,34 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 
 	result := r.result(t, ended)
 	result.Generator = r.checkGenerator(processCPU()-cpu, sendingEnded.Sub(t.began), result.Producer.Blocked)
+	throttled := result.Producer.Throttled
+	if r.receiver != nil {
+		throttled = max(throttled, r.receiver.quota.sum()) // That has both the producers' and the consumers'.
+	}
+	result.Generator.noteThrottling(throttled, result.Total.Throughput.Elapsed)
 	result.Setup = r.setup(draining, t.zero, result.Total.Accounts.Acknowledged > 0)
-	return result, cmp.Or(r.shortfall(ctx, result.Total.Accounts, stopped), readErr)
+	err := cmp.Or(r.shortfall(ctx, result.Total.Accounts, stopped), readErr)
+	result.noteFailure(err)
+	return result, err
 }
 
-// sendAll returns when the first lane had sent its last record, once all have their outcomes.
+// sendAll returns when the first sender had sent its last record, once all have their outcomes.
 func (r *run) sendAll(ctx, draining context.Context) (sendingEnded time.Time, stopped error) {
 	var sending sync.WaitGroup
 	var mu sync.Mutex
-	for _, l := range r.lanes {
+	for _, s := range r.senders {
 		sending.Go(func() {
-			err := l.send(ctx, draining)
+			err := s.send(ctx, draining)
 			now := time.Now()
-			err = cmp.Or(err, l.producer.Close(draining))
+			closeErr := s.producer.Close(draining)
 			mu.Lock()
 			defer mu.Unlock()
-			if stopped = cmp.Or(stopped, err); sendingEnded.IsZero() || now.Before(sendingEnded) {
+			stopped = cmp.Or(stopped, err, closeErr)
+			if sendingEnded.IsZero() || now.Before(sendingEnded) {
 				sendingEnded = now
 			}
 		})
 	}
 	sending.Wait()
 	return sendingEnded, stopped
-}
-
-func (r *run) result(t *timeline, ended time.Time) *Result {
-	var phases [2]Phase
-	result, steadyFrom := &Result{Version: resultVersion, Intervals: t.intervals}, ended
-	for _, l := range r.lanes {
-		for i := range phases {
-			accounts, work := l.outcome(i)
-			phases[i] = Phase{phases[i].Accounts.plus(accounts), phases[i].Throughput.plus(work), t.latency[i]}
-		}
-		if began := l.phaseBegan[steady]; !began.IsZero() && began.Before(steadyFrom) {
-			steadyFrom = began
-		}
-		result.Producer = addStats(result.Producer, l.producer.Stats())
-	}
-	early, late := phases[warmup], phases[steady]
-	result.Total = Phase{early.Accounts.plus(late.Accounts), early.Throughput.plus(late.Throughput), sumSpans(early.Latency, late.Latency)}
-	result.Total.Throughput.Elapsed, late.Throughput.Elapsed = max(ended.Sub(t.began), 0), ended.Sub(steadyFrom)
-	if result.PlainBytes, result.WireBytes = result.Producer.PlainBytes, result.Producer.WireBytes; r.hasWarmup() {
-		result.Steady = &late
-	}
-	if r.watcher != nil && r.watcher.Verify {
-		result.Delivery = r.watcher.delivery(r.lanes)
-	}
-	return result
-}
-
-func addStats(a, b produce.Stats) produce.Stats {
-	return produce.Stats{
-		AcknowledgedRecords: a.AcknowledgedRecords + b.AcknowledgedRecords, FailedRecords: a.FailedRecords + b.FailedRecords,
-		Requests: a.Requests + b.Requests, Batches: a.Batches + b.Batches,
-		RetriedBatches: a.RetriedBatches + b.RetriedBatches, SplitBatches: a.SplitBatches + b.SplitBatches,
-		PlainBytes: a.PlainBytes + b.PlainBytes, WireBytes: a.WireBytes + b.WireBytes,
-		Blocked: a.Blocked + b.Blocked, Throttled: a.Throttled + b.Throttled, PeakBuffered: a.PeakBuffered + b.PeakBuffered,
-	}
-}
-
-func (r *run) shortfall(ctx context.Context, a Accounts, stopped error) error {
-	if a.Acknowledged == a.Planned {
-		return stopped
-	}
-	cause := ctx.Err()
-	for _, l := range r.lanes {
-		cause = cmp.Or(cause, l.meters[warmup].firstFailure, l.meters[steady].firstFailure)
-	}
-	return fmt.Errorf("%d of %d records were not acknowledged (%d failed, %d unknown, %d unsent): %w",
-		a.Planned-a.Acknowledged, a.Planned, a.Failed, a.Unknown, a.Unsent, cmp.Or(cause, stopped))
 }

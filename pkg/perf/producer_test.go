@@ -28,32 +28,41 @@ func behindProxy(t *testing.T) (produce.Config, *kafkatest.Proxy) {
 
 func refuse(code kafka.Error) func(*kafkatest.Exchange) {
 	return func(e *kafkatest.Exchange) {
-		e.Reply(&kmsg.ProduceResponse{Version: e.Request.GetVersion(), Topics: []kmsg.ProduceResponseTopic{{Topic: "t",
-			Partitions: []kmsg.ProduceResponseTopicPartition{{ErrorCode: int16(code), BaseOffset: -1}}}}})
+		topic := kmsg.ProduceResponseTopic{
+			Topic:      "t",
+			TopicID:    e.Request.(*kmsg.ProduceRequest).Topics[0].TopicID,
+			Partitions: []kmsg.ProduceResponseTopicPartition{{ErrorCode: int16(code), BaseOffset: -1}},
+		}
+		e.Reply(&kmsg.ProduceResponse{Version: e.Request.GetVersion(), Topics: []kmsg.ProduceResponseTopic{topic}})
 	}
 }
 
 func TestKeysValuesAndWarmup(t *testing.T) {
 	config, proxy := behindProxy(t)
 	result, err := perf.RunProducer(t.Context(), config, perf.Workload{
-		Topic: "t", Records: 5, WarmupRecords: 2, Payload: perf.Payload{Counter: true}, Keys: perf.Keys{Order: perf.KeysInTurn, Count: 2},
+		Topic: "t", Records: 5, WarmupRecords: 2, Payload: perf.Payload{Counter: true},
+		Keys: perf.Keys{Order: perf.KeysInTurn, Count: 2},
 	})
 	kafkatest.Must(t, err)
 	var got string
 	for _, record := range kafkatest.ReadLog(t, proxy.Addresses, "t") {
 		got += fmt.Sprintf("%s=%s ", record.Key, record.Value)
 	}
-	if got != "0=0 1=1 0=2 1=3 0=4 " || result.Total.Latency[perf.SendToAck].Count() != 5 || result.Steady.Throughput.Records != 3 || result.Total.Latency.Leading() != perf.SendToAck {
+	if got != "0=0 1=1 0=2 1=3 0=4 " || result.Total.Latency[perf.SendToAck].Count() != 5 ||
+		result.Steady.Throughput.Records != 3 || result.Total.Latency.Leading() != perf.SendToAck {
 		t.Errorf("stored %q, with %+v", got, result)
 	}
 }
 
 func TestAccountsClose(t *testing.T) {
 	config, proxy := behindProxy(t)
-	config.BatchSize, config.MaxInFlight, config.Client.Retries = 0, 1, 0
+	config.BatchSize = 0
+	config.MaxInFlight = 1
+	config.Client.Retries = 0
 	proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 3, Times: 2, Do: refuse(kafka.InvalidRecord)})
 	proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 5, Times: 1, Do: kafkatest.LoseReply})
-	result, err := perf.RunProducer(t.Context(), config, perf.Workload{Topic: "t", Records: 20, Payload: perf.Payload{RandomBytes: 10}})
+	workload := perf.Workload{Topic: "t", Records: 20, Payload: perf.Payload{RandomBytes: 10}}
+	result, err := perf.RunProducer(t.Context(), config, workload)
 	want := perf.Accounts{Planned: 20, Acknowledged: 17, Failed: 2, Unknown: 1}
 	if !errors.Is(err, kafka.InvalidRecord) || result.Total.Accounts != want || result.Total.Throughput.Bytes != 170 {
 		t.Errorf("%+v, %v", result.Total, err)
@@ -68,19 +77,25 @@ func TestAnInterruptFlushesAndCountsTruly(t *testing.T) {
 		interrupt()
 		e.Pass()
 	}})
-	result, err := perf.RunProducer(ctx, config, perf.Workload{Topic: "t", Records: 1e9, Payload: perf.Payload{RandomBytes: 100}})
+	workload := perf.Workload{Topic: "t", Records: 1e9, Payload: perf.Payload{RandomBytes: 100}}
+	result, err := perf.RunProducer(ctx, config, workload)
 	stored := int64(len(kafkatest.ReadLog(t, proxy.Addresses, "t")))
-	if want := (perf.Accounts{Planned: 1e9, Acknowledged: stored, Unsent: 1e9 - stored}); !errors.Is(err, context.Canceled) || result.Total.Accounts != want {
+	want := perf.Accounts{Planned: 1e9, Acknowledged: stored, Unsent: 1e9 - stored}
+	if !errors.Is(err, context.Canceled) || result.Total.Accounts != want {
 		t.Errorf("%+v, %v; want %+v", result.Total.Accounts, err, want)
 	}
 }
 
 func TestAnAbortedTransactionIsNotThroughput(t *testing.T) {
 	config, proxy := behindProxy(t)
-	config.TransactionalID, config.BatchSize = "perf", 0
+	config.TransactionalID = "perf"
+	config.BatchSize = 0
 	proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 5, Times: 1, Do: refuse(kafka.InvalidRecord)})
-	result, err := perf.RunProducer(t.Context(), config, perf.Workload{Topic: "t", Records: 9, Payload: perf.Payload{Counter: true}, TransactionTime: time.Hour})
-	if a := result.Total.Accounts; !errors.Is(err, kafka.InvalidRecord) || a.Acknowledged != 0 || a.Failed < 6 || len(kafkatest.ReadLog(t, proxy.Addresses, "t")) != 0 {
+	workload := perf.Workload{Topic: "t", Records: 9, Payload: perf.Payload{Counter: true}, TransactionTime: time.Hour}
+	result, err := perf.RunProducer(t.Context(), config, workload)
+	a := result.Total.Accounts
+	stored := kafkatest.ReadLog(t, proxy.Addresses, "t")
+	if !errors.Is(err, kafka.InvalidRecord) || a.Acknowledged != 0 || a.Failed < 6 || len(stored) != 0 {
 		t.Errorf("%+v, %v", a, err)
 	}
 }
@@ -95,14 +110,17 @@ func TestAStallCountsAgainstEveryRecordDueInIt(t *testing.T) {
 		e.Pass()
 	}})
 	var intervals int
-	result, err := perf.RunProducer(t.Context(), config, perf.Workload{Topic: "t", Records: 1000, Rate: 1000, Payload: perf.Payload{RandomBytes: 100},
-		Window: 100 * time.Millisecond, OnWindow: func(perf.Window) { intervals++ }})
+	result, err := perf.RunProducer(t.Context(), config, perf.Workload{
+		Topic: "t", Records: 1000, Rate: 1000, Payload: perf.Payload{RandomBytes: 100},
+		Window: 100 * time.Millisecond, OnWindow: func(perf.Window) { intervals++ },
+	})
 	kafkatest.Must(t, err)
 	total := result.Total
-	if total.Latency[perf.PlanToAck].Percentile(80) < stall/2 || total.Latency[perf.SendToAck].Percentile(80) >= total.Latency[perf.PlanToAck].Percentile(80) ||
-		total.Throughput.Elapsed < 999*time.Millisecond || intervals == 0 {
+	fromPlan := total.Latency[perf.PlanToAck].Percentile(80)
+	fromSend := total.Latency[perf.SendToAck].Percentile(80)
+	if fromPlan < stall/2 || fromSend >= fromPlan || total.Throughput.Elapsed < 999*time.Millisecond || intervals == 0 {
 		t.Errorf("p80 is %v from the plan and %v from the send, over %v and %d intervals",
-			total.Latency[perf.PlanToAck].Percentile(80), total.Latency[perf.SendToAck].Percentile(80), total.Throughput.Elapsed, intervals)
+			fromPlan, fromSend, total.Throughput.Elapsed, intervals)
 	}
 }
 
@@ -110,7 +128,8 @@ func TestAStallCountsAgainstEveryRecordDueInIt(t *testing.T) {
 func TestNoAllocationForEachRecord(t *testing.T) {
 	const records = 1_000_000
 	config := produce.DefaultConfig(kafkatest.Sandbox(t).Addresses()...)
-	config.BatchSize, config.Linger = 1<<18, time.Second
+	config.BatchSize = 1 << 18
+	config.Linger = time.Second
 	allocations := testing.AllocsPerRun(1, func() {
 		_, err := perf.RunProducer(t.Context(), config, perf.Workload{Topic: "t", Records: records, Rate: 1e9,
 			Payload: perf.Payload{RandomBytes: 10}, Keys: perf.Keys{Order: perf.UniformKeys, Count: 99}})

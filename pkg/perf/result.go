@@ -1,8 +1,8 @@
 package perf
 
 import (
-	"maps"
-	"slices"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/kgo-cli/kgo/pkg/produce"
@@ -27,6 +27,8 @@ type Result struct {
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Curve has every step of the search that this run is the outcome of.
 	Curve []Step `json:"curve,omitempty"`
+	// Failure is the error that the run ended with, if it did. See [Result.Err].
+	Failure string `json:"failure,omitempty"`
 	// Producer adds up the producers' counters. It is not saved.
 	Producer produce.Stats `json:"-"`
 }
@@ -37,6 +39,27 @@ func (r *Result) Measured() Phase {
 		return *r.Steady
 	}
 	return r.Total
+}
+
+// Err says why the figures are not those of a whole run, and is nil if they are. It is for results that were saved or
+// merged; a run returns the error itself.
+func (r *Result) Err() error {
+	switch a := r.Total.Accounts; {
+	case a.Acknowledged < a.Planned:
+		return fmt.Errorf("%d of the %d records were not acknowledged", a.Planned-a.Acknowledged, a.Planned)
+	case r.Failure != "":
+		return errors.New(r.Failure)
+	case a.Acknowledged == 0:
+		return errors.New("no record got through")
+	default:
+		return nil
+	}
+}
+
+func (r *Result) noteFailure(err error) {
+	if err != nil {
+		r.Failure = err.Error()
+	}
 }
 
 // ValueBytes is the size of all acknowledged values. A merged run's throughput has only those of the overlap.
@@ -83,47 +106,6 @@ type Interval struct {
 	Latency    Spans      `json:"latency,omitempty"`
 }
 
-// Span says from when to when a record is timed.
-type Span string
-
-// The spans. Those from the plan need a target rate.
-const (
-	PlanToReceipt Span = "end_to_end_from_planned_send"
-	SendToReceipt Span = "end_to_end_from_actual_send"
-	PlanToAck     Span = "from_planned_send"
-	SendToAck     Span = "from_actual_send"
-)
-
-func spanOrder() [4]Span { return [...]Span{PlanToReceipt, SendToReceipt, PlanToAck, SendToAck} }
-
-// Spans has the latencies that were taken.
-type Spans map[Span]Latencies
-
-// Order lists them with the one that hides least first.
-func (s Spans) Order() []Span {
-	order := spanOrder()
-	return slices.DeleteFunc(order[:], func(span Span) bool { return s[span].Count() == 0 })
-}
-
-// Leading is the first of [Spans.Order]. It is empty if there is none.
-func (s Spans) Leading() Span { return append(s.Order(), "")[0] }
-
-func sumSpans(all ...Spans) Spans {
-	parts := map[Span][]Latencies{}
-	for _, spans := range all {
-		for span, latencies := range spans {
-			parts[span] = append(parts[span], latencies)
-		}
-	}
-	total := Spans{}
-	for span := range maps.Keys(parts) {
-		if total[span] = parts[span][0]; len(parts[span]) > 1 {
-			total[span] = sum(parts[span]...)
-		}
-	}
-	return total
-}
-
 // Generator is the load generator's account of itself.
 type Generator struct {
 	CPU time.Duration `json:"cpu_ns"`
@@ -134,17 +116,27 @@ type Generator struct {
 	MaxLag  time.Duration `json:"max_lag_ns"`
 	// Limit says why the generator, and not the cluster, set the figures. It is empty if it did not.
 	Limit string `json:"limit,omitempty"`
+	// Throttled is how long brokers held the clients back for exceeding a quota, summed over their connections.
+	Throttled time.Duration `json:"throttled_ns,omitempty"`
+	// QuotaLimit is true if that was more than a hundredth of the run, so that a quota set the figures.
+	QuotaLimit bool `json:"quota_limit,omitempty"`
 }
 
 // Delivery accounts for every record of an end-to-end run.
 type Delivery struct {
 	Received int64 `json:"received"`
-	// Lost records were acknowledged and never came. Unexpected ones came although they were reported as not written.
+	// Lost records were acknowledged and never came. Unexpected ones came although they were reported as
+	// not written.
 	Lost       int64 `json:"lost"`
 	Duplicated int64 `json:"duplicated"`
 	OutOfOrder int64 `json:"out_of_order"`
 	Unexpected int64 `json:"unexpected"`
 }
 
-// Sound is true if nothing was lost, repeated, reordered or unexpected.
-func (d Delivery) Sound() bool { return d == Delivery{Received: d.Received} }
+// OK is true if nothing was lost, repeated, reordered or unexpected.
+func (d Delivery) OK() bool { return d == Delivery{Received: d.Received} }
+
+// Sound is [Delivery.OK].
+//
+// Deprecated: use OK.
+func (d Delivery) Sound() bool { return d.OK() }

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// Search looks for the highest rate that a cluster holds. It doubles the rate until a step fails, and then halves the gap.
+// Search looks for the highest rate that a cluster holds. It doubles the rate until a step fails, and then
+// halves the gap.
 type Search struct {
 	// Least is the first rate, and Most the highest that is tried. At 0 there is no such limit.
 	Least, Most float64
@@ -33,14 +34,18 @@ type Step struct {
 	Failure string `json:"failure,omitempty"`
 	// GeneratorLimit is [Generator.Limit].
 	GeneratorLimit string `json:"generator_limit,omitempty"`
+	// QuotaLimit is [Generator.QuotaLimit].
+	QuotaLimit bool `json:"quota_limit,omitempty"`
 }
 
-// Run returns the curve by rate, and the result of the best step, which is nil if none held. Both also come with an error.
+// Run returns the curve by rate, and the result of the best step, which is nil if none held. Both also come
+// with an error.
 func (s Search) Run() (curve []Step, best *Result, err error) {
 	if !(s.Least > 0 && s.Precision > 0 && (s.Most == 0 || s.Most >= s.Least)) {
 		return nil, nil, errors.New("a search needs a least rate and a precision above 0, and a most that is no lower")
 	}
-	held, failed := 0.0, math.Inf(1)
+	held := 0.0
+	failed := math.Inf(1)
 	for rate := s.Least; rate > held && rate < failed; {
 		result, stepErr := s.Try(rate)
 		if result == nil {
@@ -48,11 +53,13 @@ func (s Search) Run() (curve []Step, best *Result, err error) {
 			break
 		}
 		step := s.judge(rate, result, stepErr)
-		if curve = append(curve, step); s.OnStep != nil {
+		curve = append(curve, step)
+		if s.OnStep != nil {
 			s.OnStep(step)
 		}
 		if step.Failure == "" {
-			held, best = rate, result
+			held = rate
+			best = result
 		} else {
 			failed = rate
 		}
@@ -72,20 +79,32 @@ func (s Search) Run() (curve []Step, best *Result, err error) {
 func (s Search) judge(rate float64, result *Result, err error) Step {
 	phase := result.Measured()
 	latency := phase.Latency[phase.Latency.Leading()]
-	step := Step{rate, phase.Throughput.RecordsPerSecond(), latency.Percentile(50), latency.Percentile(99), latency.Max(), "", result.Generator.Limit}
+	step := Step{
+		Rate:           rate,
+		Achieved:       phase.Throughput.RecordsPerSecond(),
+		P50:            latency.Percentile(50),
+		P99:            latency.Percentile(99),
+		Max:            latency.Max(),
+		GeneratorLimit: result.Generator.Limit,
+		QuotaLimit:     result.Generator.QuotaLimit,
+	}
 	if err != nil {
 		step.Failure = err.Error()
-	} else if step.Failure = s.Miss(result); step.Failure == "" && result.backlogGrows() {
+		return step
+	}
+	step.Failure = s.Miss(result)
+	if step.Failure == "" && result.backlogGrows() {
 		step.Failure = "the backlog grows"
 	}
 	return step
 }
 
-// backlogGrows looks for latency that climbs with time, as it does when less is served than offered: by 1% of the time
-// that passes, for 1% less. Medians keep one hiccup from counting.
+// backlogGrows looks for latency that climbs with time, as it does when less is served than offered: by 1% of the
+// time that passes, for 1% less. Medians keep one hiccup from counting.
 func (r *Result) backlogGrows() bool {
 	span := r.Measured().Latency.Leading()
-	intervals := slices.DeleteFunc(slices.Clone(r.Intervals), func(i Interval) bool { return i.Warmup || i.Latency[span].Count() == 0 })
+	unmeasured := func(i Interval) bool { return i.Warmup || i.Latency[span].Count() == 0 }
+	intervals := slices.DeleteFunc(slices.Clone(r.Intervals), unmeasured)
 	third := len(intervals) / 3
 	if third == 0 {
 		return false

@@ -13,56 +13,75 @@ import (
 )
 
 // A stamp is a record's last header. These are where its fields begin.
-const markAt, laneAt, phaseAt, turnAt, sentAt, lateAt, stampSize = 0, 4, 6, 7, 11, 19, 27
+const (
+	markAt    = 0
+	senderAt  = 4
+	phaseAt   = 6
+	turnAt    = 7
+	sentAt    = 11
+	lateAt    = 19
+	stampSize = 27
+)
 
 func newStampHeader() kafka.Header { return kafka.Header{Key: "k", Value: make([]byte, stampSize)} }
 
-func (w *watcher) stamp(l *lane, phase int, turn int64, late time.Duration) {
-	stamp := l.headers[len(l.headers)-1].Value
-	binary.BigEndian.PutUint32(stamp[markAt:], w.mark)
-	binary.BigEndian.PutUint16(stamp[laneAt:], uint16(l.local))
+func (r *receiver) stamp(s *sender, phase int, turn int64, late time.Duration) {
+	stamp := s.headers[len(s.headers)-1].Value
+	binary.BigEndian.PutUint32(stamp[markAt:], r.mark)
+	binary.BigEndian.PutUint16(stamp[senderAt:], uint16(s.local))
 	stamp[phaseAt] = byte(phase)
 	binary.BigEndian.PutUint32(stamp[turnAt:], uint32(turn))
-	binary.BigEndian.PutUint64(stamp[sentAt:], uint64(time.Since(w.began)))
+	binary.BigEndian.PutUint64(stamp[sentAt:], uint64(time.Since(r.began)))
 	binary.BigEndian.PutUint64(stamp[lateAt:], uint64(late))
 }
 
-func (w *watcher) stampOf(record *consume.Record) []byte {
+func (r *receiver) stampOf(record *consume.Record) []byte {
 	if len(record.Headers) == 0 {
 		return nil
 	}
 	stamp := record.Headers[len(record.Headers)-1].Value
-	if len(stamp) != stampSize || binary.BigEndian.Uint32(stamp[markAt:]) != w.mark || stamp[phaseAt] > steady || int(binary.BigEndian.Uint16(stamp[laneAt:])) >= len(w.ledgers) {
+	if len(stamp) != stampSize || binary.BigEndian.Uint32(stamp[markAt:]) != r.mark {
+		return nil
+	}
+	if stamp[phaseAt] > steady || int(binary.BigEndian.Uint16(stamp[senderAt:])) >= len(r.checks) {
 		return nil
 	}
 	return stamp
 }
 
 // receive times the records of one poll, which ended that long after the start.
-func (w *watcher) receive(m *meters, records []consume.Record, now time.Duration) {
+func (r *receiver) receive(m *meters, records []consume.Record, now time.Duration) {
 	m[warmup].mu.Lock()
 	defer m[warmup].mu.Unlock()
 	m[steady].mu.Lock()
 	defer m[steady].mu.Unlock()
-	if w.Verify {
-		w.mu.Lock()
-		defer w.mu.Unlock()
+	if r.Verify {
+		r.mu.Lock()
+		defer r.mu.Unlock()
 	}
+	var received int64
 	for i := range records {
-		stamp := w.stampOf(&records[i])
+		stamp := r.stampOf(&records[i])
 		if stamp == nil {
 			continue
 		}
-		recorders, turn := &m[stamp[phaseAt]].recorders, int64(binary.BigEndian.Uint32(stamp[turnAt:]))
-		if w.Verify && !w.ledgers[binary.BigEndian.Uint16(stamp[laneAt:])].receive(records[i].Partition, turn) {
-			continue
+		recorders := &m[stamp[phaseAt]].recorders
+		turn := int64(binary.BigEndian.Uint32(stamp[turnAt:]))
+		if r.Verify {
+			isNew := r.checks[binary.BigEndian.Uint16(stamp[senderAt:])].receive(records[i].Partition, turn)
+			if !isNew {
+				continue
+			}
 		}
+		received++
 		latency := now - time.Duration(binary.BigEndian.Uint64(stamp[sentAt:]))
-		if recorders[sendToReceipt].add(latency); w.paced {
+		recorders[sendToReceipt].add(latency)
+		if r.paced {
 			recorders[planToReceipt].add(latency + time.Duration(binary.BigEndian.Uint64(stamp[lateAt:])))
 		}
-		w.tell(roundTrip{latency: latency})
+		r.tell(roundTrip{latency: latency})
 	}
+	r.received.Add(received)
 }
 
 // roundTrip is the return of the one record that is out, or why there will be none.
@@ -71,51 +90,60 @@ type roundTrip struct {
 	err     error
 }
 
-func (w *watcher) tell(trip roundTrip) {
-	if w.OnRoundTrip != nil {
+func (r *receiver) tell(trip roundTrip) {
+	if r.OnRoundTrip != nil {
 		select {
-		case w.returned <- trip:
+		case r.returned <- trip:
 		default:
 		}
 	}
 }
 
-func (w *watcher) afterSend(ctx context.Context, turn int64) error {
-	if w.OnRoundTrip == nil {
+func (r *receiver) afterSend(ctx context.Context, turn int64) error {
+	if r.OnRoundTrip == nil {
 		return nil
 	}
-	select {
-	case trip := <-w.returned:
-		if trip.err == nil {
-			w.OnRoundTrip(turn, trip.latency)
+	timeout := r.Consumer.Client.APITimeout
+	for {
+		select {
+		case trip := <-r.returned:
+			if trip.err == nil {
+				r.OnRoundTrip(turn, trip.latency)
+			}
+			return trip.err
+		case <-time.After(timeout):
+			if !r.quota.within(timeout) {
+				return fmt.Errorf("record %d did not come back within %v", turn, timeout)
+			}
+		case <-ctx.Done():
+			return ctx.Err()
 		}
-		return trip.err
-	case <-time.After(w.Consumer.Client.APITimeout):
-		return fmt.Errorf("record %d did not come back within %v", turn, w.Consumer.Client.APITimeout)
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 
-// excuse notes a record that was not acknowledged.
-func (w *watcher) excuse(lane int, turn int64, result *produce.Result) {
-	w.tell(roundTrip{err: result.Err})
-	if w.mu.Lock(); result.Outcome == produce.NotWritten {
-		w.ledgers[lane].failed.add(turn)
+// noteFailure takes a record that was not acknowledged.
+func (r *receiver) noteFailure(sender int, turn int64, result *produce.Result) {
+	r.tell(roundTrip{err: result.Err})
+	if !r.Verify {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if result.Outcome == produce.NotWritten {
+		r.checks[sender].failed.add(turn)
 	} else {
-		w.ledgers[lane].unknown.add(turn)
+		r.checks[sender].unknown.add(turn)
 	}
-	w.mu.Unlock()
 }
 
-func (w *watcher) delivery(lanes []*lane) *Delivery {
+func (r *receiver) delivery(senders []*sender) *Delivery {
 	var total Delivery
-	for i, l := range lanes {
-		promised := l.sent[warmup] + l.sent[steady]
-		if l.transactional { // What follows the last commit was aborted, or is in doubt.
-			promised = l.committed[warmup].Records + l.committed[steady].Records
+	for i, s := range senders {
+		promised := s.sent[warmup] + s.sent[steady]
+		if s.transactional { // What follows the last commit was aborted, or is in doubt.
+			promised = s.committed[warmup].Records + s.committed[steady].Records
 		}
-		total = total.plus(w.ledgers[i].close(promised))
+		total = total.plus(r.checks[i].judge(promised))
 	}
 	return &total
 }

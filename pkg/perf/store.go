@@ -1,19 +1,26 @@
 package perf
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"time"
-
-	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
 const maxResultMiB = 1024
+
+// maxSteps is far more than a search takes to halve any gap to nothing.
+const maxSteps = 10_000
+
+// Save writes the result as one line of JSON.
+func (r *Result) Save(file io.Writer) error {
+	encoder := json.NewEncoder(file)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}
 
 // ReadResult reads a [Result] that was saved as JSON, of up to 1 GiB.
 func ReadResult(file io.Reader) (*Result, error) {
@@ -21,8 +28,20 @@ func ReadResult(file io.Reader) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var r Result
-	switch err = json.Unmarshal(text, &r); {
+	return decodeResult(text)
+}
+
+func decodeResult(text []byte) (*Result, error) {
+	var file struct {
+		Result
+		Intervals checkedList[Interval] `json:"intervals"`
+		Curve     checkedList[Step]     `json:"curve"`
+	}
+	file.Intervals.check = checkInterval
+	file.Curve.check = checkStep
+	err := json.Unmarshal(text, &file)
+	r := &file.Result
+	switch {
 	case r.Version > resultVersion:
 		return nil, fmt.Errorf("the result has version %d, which needs a newer kgo", r.Version)
 	case err != nil:
@@ -30,48 +49,67 @@ func ReadResult(file io.Reader) (*Result, error) {
 	case r.Version < 1 || r.Setup.Kind == "":
 		return nil, errors.New("it is not a saved result, which --save writes; --output json prints only a summary")
 	}
-	return &r, r.validate()
+	r.Intervals = file.Intervals.entries
+	r.Curve = file.Curve.entries
+	return r, r.validate()
 }
 
-func (r *Result) validate() error {
-	const longestRun = 10 * 365 * 24 * time.Hour
-	if s := r.Setup; s.Resolution <= 0 || s.Shard.Count < 1 || s.Shard.Count > maxShards || s.Shard.Index < -1 || s.Shard.Index >= s.Shard.Count {
-		return errors.New("the result's resolution or shard is impossible")
+// checkedList stops at its first bad entry. Three bytes of JSON can make an entry that takes sixty of memory.
+type checkedList[T any] struct {
+	entries []T
+	check   func(earlier []T, entry T) error
+}
+
+func (l *checkedList[T]) UnmarshalJSON(text []byte) error {
+	if text[0] != '[' {
+		return json.Unmarshal(text, &l.entries)
 	}
-	for i, interval := range r.Intervals {
-		work := interval.Throughput
-		if interval.Index < 0 || interval.Index > int(longestRun/r.Setup.Resolution) || i > 0 && interval.Index <= r.Intervals[i-1].Index || min(work.Records, work.Bytes, int64(work.Elapsed)) < 0 {
-			return fmt.Errorf("the result's interval %d is out of order, or impossible", i)
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	_, _ = decoder.Token() // the bracket
+	for decoder.More() {
+		var entry T
+		if err := decoder.Decode(&entry); err != nil {
+			return err
 		}
-	}
-	for _, phase := range []Phase{r.Total, r.Measured()} {
-		if a := phase.Accounts; a.Planned != a.Acknowledged+a.Failed+a.Unknown+a.Unsent {
-			return errors.New("the result's counts of records do not add up")
+		if err := l.check(l.entries, entry); err != nil {
+			return err
 		}
+		l.entries = append(l.entries, entry)
 	}
 	return nil
 }
 
-// WriteHistogramLog writes the intervals in HdrHistogram's log format, with values in microseconds. The leading span has
-// no tag, and each other has its name as one.
-func (r *Result) WriteHistogramLog(file io.Writer) error {
-	out, start := bufio.NewWriter(file), float64(r.Setup.Start.UnixMilli())/1000
-	_, _ = fmt.Fprintf(out, "#[Histogram log format version 1.3]\n#[StartTime: %.3f (seconds since epoch)]\n#[BaseTime: %.3[1]f (seconds since epoch)]\n", start)
-	_, _ = out.WriteString(`"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"` + "\n")
-	for _, interval := range r.Intervals {
-		for _, span := range interval.Latency.Order() {
-			latencies, snapshot := interval.Latency[span], newHistogram().Export()
-			latencies.addTo(snapshot.Counts)
-			encoded, err := hdrhistogram.Import(snapshot).Encode(hdrhistogram.V2CompressedEncodingCookieBase)
-			if err != nil {
-				return err
-			}
-			if span != r.Total.Latency.Leading() {
-				_, _ = fmt.Fprintf(out, "Tag=%s,", span)
-			}
-			_, _ = fmt.Fprintf(out, "%.3f,%.3f,%.3f,%s\n", float64(interval.Index)*r.Setup.Resolution.Seconds(), interval.Throughput.Elapsed.Seconds(),
-				1000*latencies.Max().Seconds(), encoded)
+func checkInterval(earlier []Interval, interval Interval) error {
+	work := interval.Throughput
+	inOrder := len(earlier) == 0 || interval.Index > earlier[len(earlier)-1].Index
+	if !inOrder || min(int64(interval.Index), work.Records, work.Bytes, int64(work.Elapsed)) < 0 {
+		return fmt.Errorf("the result's interval %d is out of order, or impossible", len(earlier))
+	}
+	return nil
+}
+
+func checkStep(earlier []Step, _ Step) error {
+	if len(earlier) == maxSteps {
+		return fmt.Errorf("the result's curve has more than the limit of %d steps", maxSteps)
+	}
+	return nil
+}
+
+func (r *Result) validate() error {
+	shard := r.Setup.Shard
+	validShard := shard.Count >= 1 && shard.Count <= maxShards && shard.Index >= -1 && shard.Index < shard.Count
+	if r.Setup.Resolution <= 0 || !validShard {
+		return errors.New("the result's resolution or shard is impossible")
+	}
+	if last := len(r.Intervals) - 1; last >= 0 && int64(r.Intervals[last].Index) > int64(2*century/r.Setup.Resolution) {
+		return fmt.Errorf("the result's interval %d is out of order, or impossible", last)
+	}
+	for _, phase := range []Phase{r.Total, r.Measured()} {
+		a := phase.Accounts
+		sum := a.Acknowledged + a.Failed + a.Unknown + a.Unsent
+		if a.Planned != sum || min(a.Planned, a.Acknowledged, a.Failed, a.Unknown, a.Unsent) < 0 {
+			return errors.New("the result's counts of records do not add up")
 		}
 	}
-	return out.Flush()
+	return nil
 }

@@ -70,14 +70,16 @@ func (t *timeline) endInterval(length time.Duration) {
 	for _, client := range t.meters {
 		for phase := range client {
 			work, spans := client[phase].takeInterval()
-			interval.Throughput, byPhase[phase] = interval.Throughput.plus(work), append(byPhase[phase], spans)
+			interval.Throughput = interval.Throughput.plus(work)
+			byPhase[phase] = append(byPhase[phase], spans)
 			interval.Warmup = interval.Warmup || phase == warmup && len(spans) > 0
 		}
 	}
 	early, late := sumSpans(byPhase[warmup]...), sumSpans(byPhase[steady]...)
 	t.latency = [2]Spans{sumSpans(t.latency[warmup], early), sumSpans(t.latency[steady], late)}
 	interval.Latency = sumSpans(early, late)
-	t.intervals, t.next = append(t.intervals, interval), t.next+1
+	t.intervals = append(t.intervals, interval)
+	t.next++
 }
 
 // finish may be called once run has returned, and nothing more is metered.
@@ -85,7 +87,8 @@ func (t *timeline) finish(sendingEnded time.Time) {
 	t.endInterval(max(time.Since(t.boundary(t.next)), 0))
 	for i := len(t.intervals) - 1; i >= 0; i-- {
 		interval := &t.intervals[i]
-		interval.Partial = i == len(t.intervals)-1 || sendingEnded.Before(t.boundary(interval.Index+1).Add(-t.Resolution/100))
+		nearlyOver := t.boundary(interval.Index + 1).Add(-t.Resolution / 100)
+		interval.Partial = i == len(t.intervals)-1 || sendingEnded.Before(nearlyOver)
 		interval.Warmup = interval.Warmup || i+1 < len(t.intervals) && t.intervals[i+1].Warmup
 	}
 }
@@ -93,19 +96,27 @@ func (t *timeline) finish(sendingEnded time.Time) {
 func (t *timeline) endWindow() {
 	var soFar Throughput
 	var micros int64
-	window, now := Window{}, time.Now()
+	var window Window
+	now := time.Now()
 	for _, client := range t.meters {
 		for phase := range client {
 			m := &client[phase]
 			m.mu.Lock()
-			soFar, micros, window.MaxLatency, m.windowLongest = soFar.plus(m.soFar), micros+m.sendMicros, max(window.MaxLatency, m.windowLongest), 0
+			soFar = soFar.plus(m.soFar)
+			micros += m.sendMicros
+			window.MaxLatency = max(window.MaxLatency, m.windowLongest)
+			m.windowLongest = 0
 			window.Steady = window.Steady || phase == steady && m.soFar.Records > 0 && t.hasWarmup()
 			m.mu.Unlock()
 		}
 	}
-	if window.Throughput = soFar.minus(t.windowed); window.Records > 0 {
-		window.Elapsed, window.MeanLatency = now.Sub(t.lastWindow), mean(micros-t.windowMicros, window.Records)
-		t.lastWindow, t.windowed, t.windowMicros = now, soFar, micros
+	window.Throughput = soFar.minus(t.windowed)
+	if window.Records > 0 {
+		window.Elapsed = now.Sub(t.lastWindow)
+		window.MeanLatency = mean(micros-t.windowMicros, window.Records)
+		t.lastWindow = now
+		t.windowed = soFar
+		t.windowMicros = micros
 		t.OnWindow(window)
 	}
 }

@@ -20,7 +20,8 @@ func TestPercentilesAreWithinAThousandth(t *testing.T) {
 		}
 		slices.Sort(micros)
 		percent := rapid.IntRange(1, 100).Draw(t, "percent")
-		if got, want := sum(halves[0].take(), halves[1].take()).Percentile(float64(percent)).Microseconds(), micros[percent-1]; got < want || got > want+want/1000 {
+		got := sum(halves[0].take(), halves[1].take()).Percentile(float64(percent)).Microseconds()
+		if want := micros[percent-1]; got < want || got > want+want/1000 {
 			t.Fatalf("p%d is %d, want %d", percent, got, want)
 		}
 	})
@@ -30,7 +31,8 @@ func TestOverflowsAreCounted(t *testing.T) {
 	var r recorder
 	r.add(0)
 	r.add(3 * time.Hour)
-	if l := r.take(); l.Count() != 2 || l.Overflows() != 1 || l.Max() != 3*time.Hour || l.Mean() != 90*time.Minute {
+	l := r.take()
+	if l.Count() != 2 || l.Overflows() != 1 || l.Max() != 3*time.Hour || l.Mean() != 90*time.Minute {
 		t.Errorf("%d, %d, %v, %v", l.Count(), l.Overflows(), l.Max(), l.Mean())
 	}
 }
@@ -53,7 +55,8 @@ func TestRandomLettersCompressLikeJavasAtEveryBatchSize(t *testing.T) {
 			if slices.Min(batch) != 'A' || slices.Max(batch) != 'Z' {
 				t.Errorf("letters from %c to %c", slices.Min(batch), slices.Max(batch))
 			}
-			if ratio := float64(len(batch)) / float64(len(encoder.EncodeAll(batch, nil))); math.Abs(ratio-1.66) > 0.08 {
+			ratio := float64(len(batch)) / float64(len(encoder.EncodeAll(batch, nil)))
+			if math.Abs(ratio-1.66) > 0.08 {
 				t.Errorf("a batch of %d with span %d compresses %.2f times", batchSize, span, ratio)
 			}
 		}
@@ -62,7 +65,8 @@ func TestRandomLettersCompressLikeJavasAtEveryBatchSize(t *testing.T) {
 
 func TestCompressibilityIsTheShareThatVanishes(t *testing.T) {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithAllLitEntropyCompression(true))
-	next, batch := Payload{RandomBytes: 1000, Compressibility: 0.75}.source(rand.New(rand.NewPCG(1, 0)), 0), []byte{}
+	next := Payload{RandomBytes: 1000, Compressibility: 0.75}.source(rand.New(rand.NewPCG(1, 0)), 0)
+	var batch []byte
 	for range 1000 {
 		batch = append(batch, next(0)...)
 	}
@@ -72,11 +76,13 @@ func TestCompressibilityIsTheShareThatVanishes(t *testing.T) {
 }
 
 func TestPoissonGapsAreExponentialAtTheRate(t *testing.T) {
-	const records, lanes = 100_000, 4
-	due, last, long := pacer(1000).schedule(true, lanes, rand.New(rand.NewPCG(1, 0))), time.Duration(0), 0.0
+	const records, senders = 100_000, 4
+	due := pacer(1000).schedule(true, senders, rand.New(rand.NewPCG(1, 0)))
+	var last time.Duration
+	var long float64
 	for range records {
 		next := due(0)
-		if next-last > lanes*time.Millisecond {
+		if next-last > senders*time.Millisecond {
 			long++
 		}
 		last = next
@@ -87,7 +93,8 @@ func TestPoissonGapsAreExponentialAtTheRate(t *testing.T) {
 }
 
 func TestZipfKeysFallOffByTheExponent(t *testing.T) {
-	next, counts := Keys{Order: ZipfKeys, Count: 10, Exponent: 2}.source(rand.New(rand.NewPCG(1, 0))), map[string]float64{}
+	next := Keys{Order: ZipfKeys, Count: 10, Exponent: 2}.source(rand.New(rand.NewPCG(1, 0)))
+	counts := map[string]float64{}
 	for range 200_000 {
 		counts[string(next(0))]++
 	}

@@ -10,14 +10,19 @@ import (
 	"github.com/segmentio/kafka-go"
 )
 
-const maxClients, maxShards = 1024, 10_000
+const (
+	maxClients = 1024
+	maxShards  = 10_000
+)
 
-// Workload is the load that a run puts on a topic. Counts and rates are those of all its producers and shards together.
+// Workload is the load that a run puts on a topic. Counts and rates are those of all its producers and shards
+// together.
 type Workload struct {
 	Topic string
 	// Records includes WarmupRecords, which are also reported apart.
 	Records, WarmupRecords int64
-	// Duration, in place of those, comes after WarmupTime. With a rate, they stand for the records that are due in them.
+	// Duration, in place of those, comes after WarmupTime. With a rate, they stand for the records that are due in
+	// them.
 	Duration, WarmupTime time.Duration
 
 	// Rate is in records a second. At 0 they are sent as fast as the cluster takes them.
@@ -56,13 +61,17 @@ type Shard struct {
 
 // Validate returns what a run would refuse.
 func (w Workload) Validate() error {
+	negative := min(w.Records, w.WarmupRecords) < 0 || min(w.Duration, w.WarmupTime, w.Resolution) < 0
+	due := w.Rate * (w.Duration.Seconds() + w.WarmupTime.Seconds())
 	switch {
-	case (w.Records > 0) == (w.Duration > 0) || min(w.Records, w.WarmupRecords) < 0 || min(w.Duration, w.WarmupTime, w.Resolution) < 0:
+	case (w.Records > 0) == (w.Duration > 0) || negative:
 		return errors.New("a workload needs either a number of records or a duration, above 0")
 	case w.WarmupRecords > 0 && w.WarmupRecords >= w.Records || w.WarmupTime > 0 && w.Duration == 0:
 		return errors.New("the warm-up must be fewer records than the whole run, or a time before its duration")
-	case w.Rate < 0 || math.IsNaN(w.Rate) || w.Rate*(w.Duration+w.WarmupTime).Seconds() > 1e15 || w.Poisson && w.Rate == 0:
+	case w.Rate < 0 || math.IsNaN(w.Rate) || w.Poisson && w.Rate == 0:
 		return errors.New("the rate must be 0 or more, and above 0 for Poisson arrivals")
+	case due > 1e15:
+		return errors.New("the rate and the duration may come to at most 10^15 records")
 	case w.OnWindow != nil && w.Window <= 0:
 		return errors.New("the reporting interval must be above 0")
 	}
@@ -77,13 +86,19 @@ func (w Workload) validateWorkers() error {
 		return fmt.Errorf("shards count from 0 to below their number, which may be up to %d", maxShards)
 	case w.Shard.Count > 1 && w.StartAt.IsZero():
 		return errors.New("shards need a start time in common")
+	case !w.StartAt.IsZero() && time.Since(w.StartAt).Abs() > century:
+		return errors.New("the start time must be within 100 years of now")
 	}
 	return nil
 }
 
-// settled fills in the defaults, and turns the times of a paced run into records.
-func (w Workload) settled() Workload {
-	w.Producers, w.Shard.Count = max(w.Producers, 1), max(w.Shard.Count, 1)
+// withDefaults fills in the defaults, and turns the times of a paced run into records.
+func (w Workload) withDefaults() Workload {
+	w.Producers = max(w.Producers, 1)
+	w.Shard.Count = max(w.Shard.Count, 1)
+	// Longer times stand for "until interrupted", and sums of them would overflow.
+	w.Duration = min(w.Duration, century/2)
+	w.WarmupTime = min(w.WarmupTime, century/2)
 	length := w.Duration + w.WarmupTime
 	if w.Rate > 0 && w.Duration > 0 {
 		w.WarmupRecords = int64(math.Round(w.Rate * w.WarmupTime.Seconds()))
@@ -92,6 +107,20 @@ func (w Workload) settled() Workload {
 		length = pacer(w.Rate).due(w.Records)
 	}
 	w.Resolution = cmp.Or(w.Resolution, max((length/1000).Round(time.Second), time.Second))
+	return w
+}
+
+// withoutOversized replaces values and keys that are above the limit by one block of zeros. Producers refuse them all
+// the same, and the block takes no memory, where each producer would have filled one of its own.
+func (w Workload) withoutOversized(limit int) Workload {
+	size := w.Payload.RandomBytes
+	if w.Keys.Order == OneKey {
+		size += int(w.Keys.Count)
+	}
+	if size > limit {
+		w.Keys = Keys{}
+		w.Payload = Payload{Choices: [][]byte{make([]byte, size)}}
+	}
 	return w
 }
 

@@ -82,7 +82,7 @@ func (p page) notes() (out string) {
 		if run.Generator.Limit != "" {
 			out += element("p", "note", run.name+": "+limitNote(run.Result))
 		}
-		if run.Delivery != nil && !run.Delivery.Sound() {
+		if run.Delivery != nil && !run.Delivery.OK() {
 			out += element("p", "note", run.name+": records were lost, repeated or reordered.")
 		}
 	}

@@ -74,7 +74,7 @@ func (s *session) conclude(ctx context.Context, result *perf.Result, runErr erro
 	defer stop()
 	runErr = errors.Join(runErr, s.store(result), s.publish(ctx, result))
 	misses, err := missed(s.goals, result)
-	if d := result.Delivery; d != nil && !d.Sound() {
+	if d := result.Delivery; d != nil && !d.OK() {
 		misses = append(misses, fmt.Sprintf("%d records were lost, %d duplicated, %d out of order and %d unexpected", d.Lost, d.Duplicated, d.OutOfOrder, d.Unexpected))
 	}
 	return cmp.Or(runErr, err, s.env.Missed(misses))
