@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/internal/java/topicpattern"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -28,16 +30,19 @@ type consumerOptions struct {
 }
 
 func newConsumer(env *cli.Env) *cobra.Command {
-	o := &consumerOptions{session: session{env: env}}
-	command := &cobra.Command{
+	o := &consumerOptions{session: newSession(env)}
+	o.cluster.OldConfigNames = []string{"consumer.config"}
+	return cli.Command{
 		Use:   "consumer --topic NAME --num-records N",
 		Short: "Read a topic as fast as it comes (kafka-consumer-perf-test)",
 		Example: `  kgo perf consumer --topic load --num-records 5000000
   kgo perf consumer --include 'load-.*' --num-records 5000000 --output json`,
-		Args: cli.NoArgs,
-	}
-	o.addFlags(command.Flags())
-	return o.bind(command, o.check, o.run)
+		Flags:   o.addFlags,
+		Rules:   o.check,
+		Cluster: o.cluster,
+		Assert:  o.assert(),
+		Action:  cli.Action{ReadOnly: true, Load: o.files.check, Run: o.run},
+	}.Build(env)
 }
 
 func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
@@ -48,13 +53,14 @@ func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.reading.Duration, "duration", 0, "read for this `time`, such as 60s")
 	flags.IntVar(&o.reading.Consumers, "consumers", 1, "`number` of consumers in the group")
 	flags.BoolVar(&o.fromLatest, "from-latest", false, "start at the end, unless the group has commits")
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis, "give up after this many `milliseconds` without a record")
+	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis,
+		"give up after this many `milliseconds` without a record")
 	cli.OptionalValue(flags, "timeout")
-	flags.Lookup("timeout").NoOptDefVal = cli.Number(defaultIdleMillis)
+	flags.Lookup("timeout").NoOptDefVal = output.Number(defaultIdleMillis)
 	o.cluster.AddPropertyFlags(flags,
-		cli.PropertyFlag{Name: "group", Key: "group.id", Value: "id"},
-		cli.PropertyFlag{Name: "fetch-size", Key: "max.partition.fetch.bytes", Value: "bytes"},
-		cli.PropertyFlag{Name: "socket-buffer-size", Key: "receive.buffer.bytes", Value: "bytes"})
+		connect.PropertyFlag{Name: "group", Key: "group.id", Value: "id"},
+		connect.PropertyFlag{Name: "fetch-size", Key: "max.partition.fetch.bytes", Value: "bytes"},
+		connect.PropertyFlag{Name: "socket-buffer-size", Key: "receive.buffer.bytes", Value: "bytes"})
 	flags.BoolVar(&o.detailed, "show-detailed-stats", false, "print a line for each interval, in place of the summary")
 	flags.Int64Var(&o.intervalMillis, "reporting-interval", 5000, "`milliseconds` in an interval")
 	flags.StringVar(&o.dateFormat, "date-format", "yyyy-MM-dd HH:mm:ss:SSS", "Java `pattern` for times")
@@ -69,56 +75,63 @@ func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 	o.cluster.AddFlags(flags)
 	o.cluster.AddPropertyFlag(flags)
 	cli.OldNames(flags, "bootstrap-server", "broker-list")
-	cli.OldNames(flags, "command-config", "consumer.config")
-	o.addResultFlags(flags)
+	o.files.addSaveFlag(flags)
 }
 
-func (o *consumerOptions) check(rules *cli.Rules, _ []string) {
+func (o *consumerOptions) check(rules *cli.Rules) {
+	r := &o.reading
 	rules.ExactlyOne("topic", "include")
 	rules.ExactlyOne("num-records", "duration")
-	rules.Check(min(max(o.reading.Records, int64(o.reading.Duration)), int64(o.reading.Consumers), o.timeoutMillis, o.intervalMillis) > 0,
-		"--num-records, --duration, --consumers, --timeout and --reporting-interval must be greater than 0")
+	rules.Check(r.Records > 0 || r.Duration > 0, "--num-records or --duration must be greater than 0")
+	rules.Check(r.Consumers > 0, "--consumers must be greater than 0")
+	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
+	rules.Check(o.intervalMillis > 0, "--reporting-interval must be greater than 0")
 	_, err := javatime.Format(o.dateFormat, o.env.Now())
 	rules.Refuse("--date-format", err)
+	r.IdleTimeout = cli.Millis(o.timeoutMillis)
+	r.Interval = cli.Millis(o.intervalMillis)
 }
 
-func (o *consumerOptions) run(ctx context.Context, _ []string) error {
+func (o *consumerOptions) run(ctx context.Context) (output.Result, error) {
 	config, err := o.consumerConfig(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	reading := o.reading
-	reading.OnProgress = o.progress()
-	reading.IdleTimeout, reading.Interval = cli.Millis(o.timeoutMillis), cli.Millis(o.intervalMillis)
+	o.reading.OnProgress = o.progress()
 	if o.include != "" {
 		pattern, err := topicpattern.Exact(o.include)
 		if err != nil {
-			return cli.Usage(err)
+			return nil, cli.Usage(err)
 		}
-		reading.Match = pattern.Matcher(abort)
+		o.reading.Match = pattern.Matcher(abort)
 	}
-	if o.output == cli.Java {
-		if o.printHeader(); o.detailed {
-			reading.OnInterval = o.intervalPrinter()
-		}
+	if !o.hideHeader {
+		o.env.SayAsJava(o.header())
+	}
+	if o.detailed && o.asJava() {
+		o.reading.OnInterval = o.intervalPrinter()
 	}
 
-	result, err := perf.RunConsumer(ctx, config, reading)
-	if o.env.EndProgress(); result == nil {
-		return err
+	result, err := perf.RunConsumer(ctx, config, o.reading)
+	if result == nil {
+		return nil, err
 	}
-	o.print(result, config, errors.Is(err, perf.ErrIdle))
-	return o.conclude(ctx, result.Result, err)
+	shown := o.summarize(result, config)
+	shown.idle = errors.Is(err, perf.ErrIdle)
+	shown.verdict, err = o.conclude(ctx, result.Result, err)
+	return shown, err
 }
 
 func (o *consumerOptions) consumerConfig(ctx context.Context) (consume.Config, error) {
-	config, err := o.cluster.Consumer(ctx, o.env, client.Properties{
-		"client.id": "perf-consumer-client", "group.id": "perf-consumer-" + cli.Number(rand.Int64()),
+	config, err := o.cluster.Consumer(ctx, client.Properties{
+		"client.id": "perf-consumer-client",
+		"group.id":  "perf-consumer-" + output.Number(rand.Int64()),
 	})
-	if config.Reset = consume.Beginning(); o.fromLatest {
+	config.Reset = consume.Beginning()
+	if o.fromLatest {
 		config.Reset = consume.End()
 	}
 	return config, err

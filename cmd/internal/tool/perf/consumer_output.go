@@ -4,91 +4,131 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/pkg/consume"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
 
-type consumerDocument struct {
-	Version               int                `json:"version"`
-	Group                 string             `json:"group"`
-	Sandbox               bool               `json:"sandbox"`
-	WantedRecords         int64              `json:"wanted_records"`
-	Records               int64              `json:"records"`
-	Bytes                 int64              `json:"key_and_value_bytes"`
-	WireBytes             int64              `json:"wire_batch_bytes"`
-	ElapsedSeconds        float64            `json:"elapsed_seconds"`
-	RebalanceSeconds      float64            `json:"rebalance_seconds"`
-	RecordsPerSecond      float64            `json:"records_per_second"`
-	MiBPerSecond          float64            `json:"mib_per_second"`
-	FetchRecordsPerSecond float64            `json:"fetch_records_per_second"`
-	FetchMiBPerSecond     float64            `json:"fetch_mib_per_second"`
-	Metrics               map[string]float64 `json:"metrics,omitempty"`
+// consumerSummary has the lines of kafka-consumer-perf-test.
+type consumerSummary struct {
+	Version               int     `json:"version"`
+	Group                 string  `json:"group"`
+	Sandbox               bool    `json:"sandbox"`
+	WantedRecords         int64   `json:"wanted_records"`
+	Records               int64   `json:"records"`
+	Bytes                 int64   `json:"key_and_value_bytes"`
+	WireBytes             int64   `json:"wire_batch_bytes"`
+	ElapsedSeconds        float64 `json:"elapsed_seconds"`
+	RebalanceSeconds      float64 `json:"rebalance_seconds"`
+	RecordsPerSecond      float64 `json:"records_per_second"`
+	MiBPerSecond          float64 `json:"mib_per_second"`
+	FetchRecordsPerSecond float64 `json:"fetch_records_per_second"`
+	FetchMiBPerSecond     float64 `json:"fetch_mib_per_second"`
+	QuotaLimit            bool    `json:"quota_limit,omitempty"`
+	Metrics               metrics `json:"metrics,omitempty"`
+
+	verdict
+	options  *consumerOptions
+	result   *perf.ConsumerResult
+	clientID string
+	idle     bool
 }
 
-func (o *consumerOptions) print(result *perf.ConsumerResult, config consume.Config, idle bool) {
-	total := result.Read
-	work, fetching := total.Throughput, total.Fetching()
-	d := consumerDocument{
-		documentVersion, config.Group, onSandbox(result.Result), o.reading.Records, work.Records, work.Bytes, result.Consumer.FetchedBytes,
-		work.Elapsed.Seconds(), total.Rebalancing.Seconds(), work.RecordsPerSecond(), work.MiBPerSecond(), fetching.RecordsPerSecond(), fetching.MiBPerSecond(), nil,
+func (o *consumerOptions) summarize(result *perf.ConsumerResult, config consume.Config) consumerSummary {
+	work := result.Read.Throughput
+	fetching := result.Read.Fetching()
+	s := consumerSummary{
+		Version:               documentVersion,
+		Group:                 config.Group,
+		Sandbox:               onSandbox(result.Result),
+		WantedRecords:         o.reading.Records,
+		Records:               work.Records,
+		Bytes:                 work.Bytes,
+		WireBytes:             result.Consumer.FetchedBytes,
+		ElapsedSeconds:        work.Elapsed.Seconds(),
+		RebalanceSeconds:      result.Read.Rebalancing.Seconds(),
+		RecordsPerSecond:      work.RecordsPerSecond(),
+		MiBPerSecond:          work.MiBPerSecond(),
+		FetchRecordsPerSecond: fetching.RecordsPerSecond(),
+		FetchMiBPerSecond:     fetching.MiBPerSecond(),
+		QuotaLimit:            result.Generator.QuotaLimit,
+		Metrics:               metrics{},
+		options:               o,
+		result:                result,
+		clientID:              config.Client.ClientID,
 	}
 	if o.printMetrics {
-		d.Metrics = withRates(work.Elapsed, map[string]int64{"fetch": result.Consumer.Fetches, "bytes-consumed": d.WireBytes, "records-consumed": d.Records})
+		s.Metrics.addCounters(work.Elapsed, map[string]int64{
+			"fetch": result.Consumer.Fetches, "bytes-consumed": s.WireBytes, "records-consumed": s.Records,
+		})
 	}
-	switch o.output {
-	case cli.JSON:
-		cli.PrintJSON(o.env, d)
-	case cli.Table:
-		row := func(name string, t perf.Throughput) []string {
-			return []string{name, cli.Number(t.Records), fmt.Sprintf("%.2f", t.Elapsed.Seconds()), fmt.Sprintf("%.0f", t.RecordsPerSecond()), fmt.Sprintf("%.2f", t.MiBPerSecond())}
-		}
-		o.env.PrintTable([]string{"Time", "Records", "Seconds", "Records/s", "MiB/s"}, [][]string{row("whole run", work), row("without rebalances", fetching)})
-		printMetricsTable(o.env, d.Metrics)
-	default:
-		if idle {
-			o.env.Println(fmt.Sprintf("WARNING: Exiting before consuming the expected number of records: timeout (%d ms) exceeded. "+
-				"You can use the --timeout option to increase the timeout.", o.timeoutMillis))
-		}
-		if !o.detailed {
-			o.printRow(o.date(total.Began), o.date(total.Began.Add(work.Elapsed)), work, total)
-		}
-		printJavaMetrics(o.env, "consumer-fetch-manager-metrics", config.Client.ClientID, d.Metrics)
+	return s
+}
+
+func (s consumerSummary) Table(p *output.Printer) {
+	t := newTable("Time", "Records", "Seconds", "Records/s", "MiB/s")
+	addRow := func(name string, work perf.Throughput) {
+		t.add(append([]string{name, output.Number(work.Records)}, rateCells(work)...)...)
+	}
+	addRow("whole run", s.result.Read.Throughput)
+	addRow("without rebalances", s.result.Read.Fetching())
+	t.print(p)
+	s.Metrics.printTable(p)
+	if s.QuotaLimit {
+		p.Println(limitNote(s.result.Result))
 	}
 }
 
-func (o *consumerOptions) printHeader() {
-	const figures = "data.consumed.in.MB, MB.sec, data.consumed.in.nMsg, nMsg.sec, rebalance.time.ms, fetch.time.ms, fetch.MB.sec, fetch.nMsg.sec"
-	switch {
-	case o.hideHeader:
-	case o.detailed:
-		o.env.Println("time, threadId, " + figures)
-	default:
-		o.env.Println("start.time, end.time, " + figures)
+func (s consumerSummary) Java(p *output.Printer) {
+	o := s.options
+	if s.idle {
+		p.Printf("WARNING: Exiting before consuming the expected number of records: timeout (%d ms) exceeded. "+
+			"You can use the --timeout option to increase the timeout.\n", o.timeoutMillis)
 	}
-	o.env.Flush()
+	if total := s.result.Read; !o.detailed {
+		p.Println(o.date(total.Began) + ", " + o.endDate(total) + ", " + consumerFigures(total.Throughput, total))
+	}
+	s.Metrics.printAsJava(p, "consumer-fetch-manager-metrics", s.clientID)
+	if s.QuotaLimit && !o.env.AsJavaTool {
+		p.Notice(limitNote(s.result.Result))
+	}
+}
+
+func (o *consumerOptions) header() string {
+	const figures = "data.consumed.in.MB, MB.sec, data.consumed.in.nMsg, nMsg.sec, " +
+		"rebalance.time.ms, fetch.time.ms, fetch.MB.sec, fetch.nMsg.sec"
+	if o.detailed {
+		return "time, threadId, " + figures
+	}
+	return "start.time, end.time, " + figures
 }
 
 // intervalPrinter gives amounts since the start, and rates of the interval.
 func (o *consumerOptions) intervalPrinter() func(perf.ReadPhase) {
 	var soFar perf.Throughput
 	return func(interval perf.ReadPhase) {
-		soFar.Records, soFar.Bytes = soFar.Records+interval.Throughput.Records, soFar.Bytes+interval.Throughput.Bytes
+		soFar.Records += interval.Throughput.Records
+		soFar.Bytes += interval.Throughput.Bytes
 		o.env.EndProgress()
-		o.printRow(o.date(interval.Began.Add(interval.Throughput.Elapsed)), "0", soFar, interval)
-		o.env.Flush()
+		o.env.Say(o.endDate(interval) + ", 0, " + consumerFigures(soFar, interval))
 	}
 }
 
-func (o *consumerOptions) printRow(first, second string, amounts perf.Throughput, phase perf.ReadPhase) {
-	work, fetching := phase.Throughput, phase.Fetching()
-	o.env.Println(fmt.Sprintf("%s, %s, %.4f, %.4f, %d, %.4f, %d, %d, %.4f, %.4f", first, second,
+func consumerFigures(amounts perf.Throughput, phase perf.ReadPhase) string {
+	work := phase.Throughput
+	fetching := phase.Fetching()
+	return fmt.Sprintf("%.4f, %.4f, %d, %.4f, %d, %d, %.4f, %.4f",
 		float64(amounts.Bytes)/(1<<20), work.MiBPerSecond(), amounts.Records, work.RecordsPerSecond(),
-		phase.Rebalancing.Milliseconds(), fetching.Elapsed.Milliseconds(), fetching.MiBPerSecond(), fetching.RecordsPerSecond()))
+		phase.Rebalancing.Milliseconds(), fetching.Elapsed.Milliseconds(),
+		fetching.MiBPerSecond(), fetching.RecordsPerSecond())
 }
 
 func (o *consumerOptions) date(t time.Time) string {
 	text, _ := javatime.Format(o.dateFormat, t) // The pattern has been tried.
 	return text
+}
+
+func (o *consumerOptions) endDate(phase perf.ReadPhase) string {
+	return o.date(phase.Began.Add(phase.Throughput.Elapsed))
 }

@@ -23,13 +23,14 @@ func wantWhole[T any](t *testing.T, sample string) {
 }
 
 func TestStoredResultsKeepTheirFields(t *testing.T) {
-	wantWhole[summaryDocument](t, "perf-producer-v1.json")
+	wantWhole[summary](t, "perf-producer-v1.json")
 	wantWhole[perf.Result](t, "perf-result-v1-shard0.json")
 }
 
 func FuzzResult(f *testing.F) {
 	const spans = `{"from_actual_send":{"count":1,"total_us":5,"max_us":5,"buckets":"BQE="}}`
-	f.Add([]byte(`{"version":1,"setup":{"kind":"<x","shard":{"count":1},"resolution_ns":9},"total":{"latency":` + spans + `},"curve":[{"p99_ns":7}],` +
+	f.Add([]byte(`{"version":1,"setup":{"kind":"<x","shard":{"count":1},"resolution_ns":9},` +
+		`"total":{"latency":` + spans + `},"curve":[{"p99_ns":7}],` +
 		`"intervals":[{"index":1,"throughput":{"records":1,"elapsed_ns":9},"latency":` + spans + `}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		result, err := perf.ReadResult(bytes.NewReader(text))
@@ -38,7 +39,9 @@ func FuzzResult(f *testing.F) {
 		}
 		_, _ = perf.Merge(result)
 		kafkatest.Must(t, result.WriteHistogramLog(io.Discard))
-		if html := (page{{"run", result}}).html(); strings.Contains(html, "<x") || len(html) > 1<<20+1000*len(text) {
+		html, err := runs{{name: "run", Result: result}}.page().html()
+		kafkatest.Must(t, err)
+		if strings.Contains(html, "<x") || len(html) > 1<<20+1000*len(text) {
 			t.Errorf("the page has markup of the file's, or %d bytes", len(html))
 		}
 	})

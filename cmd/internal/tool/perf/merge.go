@@ -2,57 +2,74 @@ package perf
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
 
 type mergeOptions struct {
 	session
-	wait time.Duration
+	paths []string
+	wait  time.Duration
 }
 
 func newMerge(env *cli.Env) *cobra.Command {
-	o := &mergeOptions{session: session{env: env}}
-	command := &cobra.Command{
+	o := &mergeOptions{session: newSession(env)}
+	return cli.Command{
 		Use:   "merge FILE...|--results-topic NAME --run ID",
 		Short: "Add up the results of all the shards of a run",
 		Example: `  kgo perf merge shard-*.json --save all.json --assert 'p99<20ms'
   kgo perf merge --results-topic kgo-perf-results --run nightly-42 --wait 10m`,
-	}
-	flags := command.Flags()
-	o.addPublishFlags(flags)
-	flags.DurationVar(&o.wait, "wait", 0, "give the workers this `time` to publish")
-	o.addResultFlags(flags)
-	o.addHistogramFlag(flags)
-	o.cluster.AddFlags(flags)
-	return o.bind(command, func(rules *cli.Rules, args []string) {
-		rules.Check((len(args) > 0) != rules.Has("results-topic"), "give either the workers' files or --results-topic")
-		rules.Needs("wait", "results-topic")
-		o.checkPublishing(rules)
-	}, o.run)
+		Flags:     o.addFlags,
+		Rules:     o.check,
+		TakesArgs: true,
+		Cluster:   o.cluster,
+		Assert:    o.assert(),
+		Action:    cli.Action{ReadOnly: true, Load: o.files.check, Run: o.run},
+	}.Build(env)
 }
 
-func (o *mergeOptions) run(ctx context.Context, paths []string) error {
-	workers, err := readResults(paths)
-	if o.resultsTopic != "" {
-		workers, err = o.collect(ctx, o.wait)
-		o.resultsTopic = "" // The sum is not published.
-	}
+func (o *mergeOptions) addFlags(flags *pflag.FlagSet) {
+	o.addPublishFlags(flags)
+	flags.DurationVar(&o.wait, "wait", 0, "give the workers this `time` to publish")
+	o.files.addSaveFlag(flags)
+	o.files.addHistogramFlag(flags)
+}
+
+func (o *mergeOptions) check(rules *cli.Rules) {
+	o.paths = rules.Args()
+	rules.Check((len(o.paths) > 0) != rules.Has("results-topic"), "give either the workers' files or --results-topic")
+	rules.Needs("wait", "results-topic")
+	checkPublishing(rules)
+}
+
+func (o *mergeOptions) run(ctx context.Context) (output.Result, error) {
+	workers, err := o.collect(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	result, err := perf.Merge(workers...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	o.printSummary(result, nil)
-	if a := result.Total.Accounts; a.Acknowledged < a.Planned {
-		err = fmt.Errorf("%d of the %d records were not acknowledged", a.Planned-a.Acknowledged, a.Planned)
+	o.resultsTopic = "" // The sum is not published.
+	shown := summarize(result)
+	shown.verdict, err = o.conclude(ctx, result, result.Err())
+	return shown, err
+}
+
+func (o *mergeOptions) collect(ctx context.Context) ([]*perf.Result, error) {
+	if len(o.paths) > 0 {
+		return readResults(o.paths)
 	}
-	return o.conclude(ctx, result, err)
+	topic, err := o.results(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return topic.Collect(ctx, o.wait)
 }

@@ -6,41 +6,42 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 )
 
-// withRates gives each counter as Java's pair of a total and a rate.
-func withRates(elapsed time.Duration, totals map[string]int64) map[string]float64 {
-	values := map[string]float64{}
+// metrics are a client's figures under Java's names. Without any, nothing is printed.
+type metrics map[string]float64
+
+// addCounters gives each as Java's pair of a total and a rate.
+func (m metrics) addCounters(elapsed time.Duration, totals map[string]int64) {
 	for name, total := range totals {
-		if values[name+"-total"], values[name+"-rate"] = float64(total), 0; elapsed > 0 {
-			values[name+"-rate"] = float64(total) / elapsed.Seconds()
+		m[name+"-total"] = float64(total)
+		m[name+"-rate"] = 0
+		if elapsed > 0 {
+			m[name+"-rate"] = float64(total) / elapsed.Seconds()
 		}
 	}
-	return values
 }
 
-func printJavaMetrics(env *cli.Env, group, clientID string, values map[string]float64) {
-	if len(values) == 0 {
+func (m metrics) printAsJava(p *output.Printer, group, clientID string) {
+	if len(m) == 0 {
 		return
 	}
-	names, width := slices.Sorted(maps.Keys(values)), 0
 	label := func(name string) string { return fmt.Sprintf("%s:%s:{client-id=%s}", group, name, clientID) }
-	for _, name := range names {
+	width := 0
+	for name := range m {
 		width = max(width, len(label(name)))
 	}
-	env.Println(fmt.Sprintf("\n%-*s   %s", width, "Metric Name", "Value"))
-	for _, name := range names {
-		env.Println(fmt.Sprintf("%-*s : %.3f", width, label(name), values[name]))
+	p.Printf("\n%-*s   %s\n", width, "Metric Name", "Value")
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		p.Printf("%-*s : %.3f\n", width, label(name), m[name])
 	}
 }
 
-func printMetricsTable(env *cli.Env, values map[string]float64) {
-	var rows [][]string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		rows = append(rows, []string{name, fmt.Sprintf("%.3f", values[name])})
+func (m metrics) printTable(p *output.Printer) {
+	t := newTable("Metric", "Value")
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		t.add(name, fmt.Sprintf("%.3f", m[name]))
 	}
-	if len(rows) > 0 {
-		env.PrintTable([]string{"Metric", "Value"}, rows)
-	}
+	t.print(p)
 }

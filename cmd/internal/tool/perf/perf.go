@@ -2,8 +2,6 @@
 package perf
 
 import (
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
@@ -11,9 +9,14 @@ import (
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	command := cli.Group("perf", "Measure a cluster's throughput and latency")
-	command.AddCommand(newProducer(env), newConsumer(env), newEndToEnd(env), newSearch(env), newCompare(env), newReport(env), newMerge(env), newKubernetes(env))
-	return command
+	return cli.Group("perf", "Measure a cluster's throughput and latency",
+		newProducer(env),
+		newConsumer(env),
+		newEndToEnd(env),
+		newSearch(env),
+		newCompare(env),
+		newReport(env),
+		newMerge(env),
+		newKubernetes(env),
+	)
 }
-
-func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,0 +1,122 @@
+package perf
+
+import (
+	"cmp"
+	"embed"
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/perf"
+)
+
+//go:embed page.html page.css
+var pageFiles embed.FS
+
+// page is what page.html shows.
+type page struct {
+	Notes    []string
+	Overview *table
+	Charts   []chartSection
+	Details  []tableSection
+	Settings *table
+}
+
+type tableSection struct {
+	Title  string
+	Tables []*table
+}
+
+func (p page) html() (string, error) {
+	layout, err := template.ParseFS(pageFiles, "page.html", "page.css")
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = layout.Execute(&out, p)
+	return out.String(), err
+}
+
+type namedRun struct {
+	name string
+	*perf.Result
+}
+
+// runs are shown side by side.
+type runs []namedRun
+
+func (all runs) page() page {
+	p := page{Notes: all.notes(), Overview: all.overview(), Charts: all.charts(), Settings: all.settings()}
+	for _, run := range all {
+		tables := append(tablesOf(run.Result), curveTable(run.Curve))
+		p.Details = append(p.Details, tableSection{Title: run.name, Tables: tables})
+	}
+	return p
+}
+
+func (all runs) notes() (notes []string) {
+	if slices.ContainsFunc(all, func(run namedRun) bool { return onSandbox(run.Result) }) {
+		notes = append(notes, sandboxNote)
+	}
+	for _, run := range all {
+		if err := run.Err(); err != nil {
+			notes = append(notes, run.name+": "+err.Error()+".")
+		}
+		if note := limitNote(run.Result); note != "" {
+			notes = append(notes, run.name+": "+note)
+		}
+		if run.Delivery != nil && !run.Delivery.OK() {
+			notes = append(notes, run.name+": records were lost, repeated or reordered.")
+		}
+	}
+	return notes
+}
+
+func (all runs) overview() *table {
+	t := newTable(append([]string{"Run", "Records/s", "MiB/s", "Latency, ms"}, latencyTitles()...)...)
+	for _, run := range all {
+		phase := run.Measured()
+		row := []string{run.name, whole(phase.Throughput.RecordsPerSecond()), twoPlaces(phase.Throughput.MiBPerSecond())}
+		if span := phase.Latency.Leading(); span != "" {
+			row = slices.Concat(row, []string{spanTitle(span)}, latencyCells(phase.Latency[span]))
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+// settings has the rows in which the runs differ first.
+func (all runs) settings() *table {
+	t := newTable("Setting")
+	values := map[string][]string{}
+	for i, run := range all {
+		t.Header = append(t.Header, run.name)
+		for name, value := range settingsOf(run.Setup) {
+			if values[name] == nil {
+				values[name] = make([]string, len(all))
+			}
+			values[name][i] = value
+		}
+	}
+	variety := func(name string) int { return min(len(slices.Compact(slices.Clone(values[name]))), 2) }
+	differentFirst := func(a, b string) int { return cmp.Or(variety(b)-variety(a), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(values), differentFirst) {
+		t.add(append([]string{name}, values[name]...)...)
+	}
+	return t
+}
+
+func settingsOf(s perf.Setup) map[string]string {
+	settings := map[string]string{
+		"kind":    s.Kind,
+		"start":   s.Start.Format(time.RFC3339),
+		"shards":  output.Number(s.Shard.Count),
+		"cluster": s.ClusterID,
+	}
+	maps.Copy(settings, s.Settings)
+	maps.Copy(settings, s.Environment)
+	return settings
+}
