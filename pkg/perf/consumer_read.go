@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -74,12 +73,12 @@ func (r *readRun) readAll(ctx context.Context) error {
 		}
 	}
 	for {
-		cause, outage := r.readUntilIdle(ctx)
-		switch {
+		cause := r.readUntilIdle(ctx)
+		switch trouble := r.trouble(); {
 		case errors.Is(cause, errEnough):
 			return nil
-		case outage != nil:
-			return fmt.Errorf("%w (%w)", cause, outage)
+		case trouble != nil && !errors.Is(cause, trouble):
+			return fmt.Errorf("%w (%w)", cause, trouble)
 		case errors.Is(cause, errTimeIsOver) && r.total.Throughput.Records == 0:
 			return errors.New("no record came")
 		case errors.Is(cause, errTimeIsOver):
@@ -100,29 +99,30 @@ func (r *readRun) subscribe(consumer *consume.Consumer) error {
 	return consumer.SubscribeMatching(r.Match)
 }
 
-// readUntilIdle returns why the consumers stopped, and why the cluster could not be reached then, if it could not.
-func (r *readRun) readUntilIdle(ctx context.Context) (cause, outage error) {
+// readUntilIdle returns why the consumers stopped.
+func (r *readRun) readUntilIdle(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r.idle = time.AfterFunc(r.IdleTimeout, func() { stop(ErrIdle) })
 
 	var reading sync.WaitGroup
-	endings := make([]error, len(r.consumers))
-	for i, consumer := range r.consumers {
-		reading.Go(func() {
-			endings[i] = r.read(ctx, consumer)
-			stop(endings[i])
-		})
+	for _, consumer := range r.consumers {
+		reading.Go(func() { stop(r.read(ctx, consumer)) })
 	}
 	reading.Wait()
 	r.idle.Stop()
 	r.idle = nil
-	cause = context.Cause(ctx)
-	isOutage := func(err error) bool { return !errors.Is(cause, err) && client.Retriable(err) }
-	if at := slices.IndexFunc(endings, isOutage); at >= 0 {
-		outage = endings[at]
+	return context.Cause(ctx)
+}
+
+// trouble is a failure that one of the consumers is waiting out, such as a cluster that has gone.
+func (r *readRun) trouble() error {
+	for _, consumer := range r.consumers {
+		if err := consumer.Status().Trouble; err != nil {
+			return err
+		}
 	}
-	return cause, outage
+	return nil
 }
 
 func (r *readRun) read(ctx context.Context, consumer *consume.Consumer) error {
