@@ -33,7 +33,8 @@ func encodeBuckets(histogram *hdrhistogram.Histogram) (encoded []byte) {
 // decodeBuckets yields indexes with their counts. It stops at anything malformed.
 func decodeBuckets(encoded []byte) iter.Seq2[int, int64] {
 	return func(yield func(int, int64) bool) {
-		for rest, bucket := encoded, 0; len(rest) > 0; {
+		bucket := 0
+		for rest := encoded; len(rest) > 0; {
 			step, n := binary.Uvarint(rest)
 			count, m := binary.Uvarint(rest[max(n, 0):])
 			if n <= 0 || m <= 0 || step > uint64(lastBucket-bucket) || count > 1<<48 {

@@ -114,7 +114,8 @@ func randomLetters(seed uint64, size, span int) source {
 				seed = fillWithLetters(ring, seed)
 			}
 		}
-		value, rest = rest[:size], rest[size:]
+		value = rest[:size]
+		rest = rest[size:]
 		return value
 	}
 }
@@ -126,7 +127,8 @@ func fillWithLetters(out []byte, state uint64) uint64 {
 		state += 0xa0761d6478bd642f
 		high, low := bits.Mul64(state, state^0xe7037ed1a0b428db)
 		drawn := high ^ low
-		even, odd := (drawn&evenBytes)*26>>8&evenBytes, (drawn>>8&evenBytes)*26&^evenBytes
+		even := (drawn & evenBytes) * 26 >> 8 & evenBytes
+		odd := (drawn >> 8 & evenBytes) * 26 &^ evenBytes
 		binary.LittleEndian.PutUint64(out, (even|odd)+allA)
 	}
 	return state

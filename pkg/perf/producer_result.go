@@ -26,7 +26,8 @@ func (r *run) result(t *timeline, ended time.Time) *Result {
 		}
 		result.Producer = addStats(result.Producer, s.producer.Stats())
 	}
-	early, late := phases[warmup], phases[steady]
+	early := phases[warmup]
+	late := phases[steady]
 	result.Total = Phase{
 		Accounts:   early.Accounts.plus(late.Accounts),
 		Throughput: early.Throughput.plus(late.Throughput),

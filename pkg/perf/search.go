@@ -116,7 +116,8 @@ func (r *Result) backlogGrows() bool {
 		}
 		return sum(parts...).Percentile(50)
 	}
-	early, late := intervals[:third], intervals[len(intervals)-third:]
+	early := intervals[:third]
+	late := intervals[len(intervals)-third:]
 	between := time.Duration(late[0].Index-early[0].Index) * r.Setup.Resolution
 	return median(late)-median(early) > between/100
 }

@@ -75,7 +75,8 @@ func (t *timeline) endInterval(length time.Duration) {
 			interval.Warmup = interval.Warmup || phase == warmup && len(spans) > 0
 		}
 	}
-	early, late := sumSpans(byPhase[warmup]...), sumSpans(byPhase[steady]...)
+	early := sumSpans(byPhase[warmup]...)
+	late := sumSpans(byPhase[steady]...)
 	t.latency = [2]Spans{sumSpans(t.latency[warmup], early), sumSpans(t.latency[steady], late)}
 	interval.Latency = sumSpans(early, late)
 	t.intervals = append(t.intervals, interval)

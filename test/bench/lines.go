@@ -11,7 +11,8 @@ import (
 const kcatUnhindered = "-X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=2097151"
 
 func (b *bench) produceLines(ctx context.Context) error {
-	source, topic := b.name("source"), b.name("produced")
+	source := b.name("source")
+	topic := b.name("produced")
 	records := b.records(1e7)
 	dump := b.kgo("consume", "--from-beginning --until-end --topic "+source)
 	dump.stdout = b.file("lines")

@@ -23,7 +23,10 @@ import (
 
 func memberConfig(group string) consume.Config {
 	config := consume.DefaultConfig(cluster.Addresses...)
-	config.Group, config.Reset, config.HeartbeatInterval, config.AutoCommitInterval = group, consume.Beginning(), 200*time.Millisecond, 100*time.Millisecond
+	config.Group = group
+	config.Reset = consume.Beginning()
+	config.HeartbeatInterval = 200 * time.Millisecond
+	config.AutoCommitInterval = 100 * time.Millisecond
 	config.Client.MetadataMaxAge = time.Second
 	return config
 }
@@ -33,7 +36,8 @@ func TestMixedGroupsUnderEitherLeader(t *testing.T) {
 	for _, strategy := range []string{"Range", "RoundRobin", "Sticky", "CooperativeSticky", "KIP848"} {
 		t.Run(strategy, func(t *testing.T) {
 			t.Parallel()
-			name, setting := "mixed"+strategy, "partition.assignment.strategy=org.apache.kafka.clients.consumer."+strategy+"Assignor"
+			name := "mixed" + strategy
+			setting := "partition.assignment.strategy=org.apache.kafka.clients.consumer." + strategy + "Assignor"
 			if strategy == "KIP848" {
 				needs(t, "4")
 				setting = "group.protocol=consumer"
@@ -41,8 +45,10 @@ func TestMixedGroupsUnderEitherLeader(t *testing.T) {
 				setting += " --command-property heartbeat.interval.ms=200"
 			}
 			createTopic(t, admin.NewTopic{Name: name, Partitions: 4})
-			line := fmt.Sprintf("--topic %s --group %[1]s --from-beginning --formatter-property print.partition=true --formatter-property print.offset=true "+
-				"--formatter-property print.value=false --command-property auto.commit.interval.ms=100 --command-property %s", name, setting)
+			line := fmt.Sprintf("--topic %s --group %[1]s --from-beginning --formatter-property print.partition=true "+
+				"--formatter-property print.offset=true "+
+				"--formatter-property print.value=false --command-property auto.commit.interval.ms=100 --command-property %s",
+				name, setting)
 			round := func(members int) {
 				kafkatest.Eventually(t, "the shares are even", func() bool {
 					group := kafkatest.Admin(t, cluster.Addresses).DescribeGroups(t.Context(), name)[0]
@@ -53,7 +59,9 @@ func TestMixedGroupsUnderEitherLeader(t *testing.T) {
 				awaitGroup(t, name, members, 4)
 			}
 
-			first, java, last := consumer.kgo(t, line), consumer.java(t, line), consumer.kgo(t, line)
+			first := consumer.kgo(t, line)
+			java := consumer.java(t, line)
+			last := consumer.kgo(t, line)
 			first.start()
 			round(1)
 			java.start()
@@ -78,7 +86,8 @@ func TestMixedGroupsUnderEitherLeader(t *testing.T) {
 func TestStaticMembersAndAddedPartitions(t *testing.T) {
 	t.Parallel()
 	createTopic(t, admin.NewTopic{Name: "static", Partitions: 2})
-	config, d := memberConfig("static"), kafkatest.NewDeliveries(t)
+	config := memberConfig("static")
+	d := kafkatest.NewDeliveries(t)
 	config.InstanceID = "one"
 	old := d.Join(config, "static")
 	old.AwaitShare(2)
@@ -103,10 +112,12 @@ func TestReadingToTheEndOfACompactedLogWithAborts(t *testing.T) {
 	createTopic(t, admin.NewTopic{Name: "compacted", Configs: map[string]string{
 		"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0", "delete.retention.ms": "0",
 	}})
-	peer, ctx := kafkatest.Peer(t, cluster.Addresses, kgo.TransactionalID("compacted")), kafkatest.Context(t)
+	peer := kafkatest.Peer(t, cluster.Addresses, kgo.TransactionalID("compacted"))
+	ctx := kafkatest.Context(t)
 	for i := range 30 {
 		kafkatest.Must(t, peer.BeginTransaction())
-		kafkatest.Must(t, peer.ProduceSync(ctx, &kgo.Record{Topic: "compacted", Key: fmt.Append(nil, i%4), Value: fmt.Append(nil, i)}).FirstErr())
+		record := &kgo.Record{Topic: "compacted", Key: fmt.Append(nil, i%4), Value: fmt.Append(nil, i)}
+		kafkatest.Must(t, peer.ProduceSync(ctx, record).FirstErr())
 		kafkatest.Must(t, peer.EndTransaction(ctx, i%3 != 2))
 	}
 	kafkatest.Eventually(t, "only the newest committed record of each key is left", func() bool {
@@ -122,8 +133,10 @@ func TestReadingToTheEndOfACompactedLogWithAborts(t *testing.T) {
 
 func TestAGroupOutlivesItsCoordinatorAndLeaders(t *testing.T) {
 	createTopic(t, admin.NewTopic{Name: "outlive", Replicas: assign.Replicas{0: {3, 1, 2}, 1: {2, 3, 1}}})
-	group, c := "", kafkatest.Client(t, kafkatest.Config(cluster.Addresses))
-	for i := 0; group == "" || c.GroupCoordinators(t.Context(), []string{group})[group].ID == 1; i++ { // Broker 1 is the controller too.
+	group := ""
+	c := kafkatest.Client(t, kafkatest.Config(cluster.Addresses))
+	// Broker 1 is the controller too.
+	for i := 0; group == "" || c.GroupCoordinators(t.Context(), []string{group})[group].ID == 1; i++ {
 		group = fmt.Sprint("outlive", i)
 	}
 	d := kafkatest.NewDeliveries(t)

@@ -32,13 +32,15 @@ func TestEveryFlagOfTheJavaToolsIsTakenOrListed(t *testing.T) {
 			ask.Args = append(ask.Args, "--topic", "t")
 		}
 		help, err := ask.CombinedOutput()
-		flags := regexp.MustCompile(`(?m)^(?:  )?(--[a-z][a-z.-]*[a-z])[ \n]`).FindAllSubmatch(regexp.MustCompile(`(?m)^(--\S+[-.]) .*\n  ([a-z]\S*)`).ReplaceAll(help, []byte("$1$2")), -1)
+		unwrapped := regexp.MustCompile(`(?m)^(--\S+[-.]) .*\n  ([a-z]\S*)`).ReplaceAll(help, []byte("$1$2"))
+		flags := regexp.MustCompile(`(?m)^(?:  )?(--[a-z][a-z.-]*[a-z])[ \n]`).FindAllSubmatch(unwrapped, -1)
 		if len(flags) < 2 && cluster.Version >= "4" {
 			t.Errorf("%s: %v, %s", name, err, help)
 		}
 		for _, flag := range flags {
 			said, _ := exec.Command(link, string(flag[1]), "--no-such-flag").CombinedOutput()
-			refused := strings.Contains(string(said), "unknown flag: "+string(flag[1])) || strings.Contains(string(said), "kgo talks to brokers")
+			refused := strings.Contains(string(said), "unknown flag: "+string(flag[1])) ||
+				strings.Contains(string(said), "kgo talks to brokers")
 			if refused && !strings.Contains(string(differences), "`"+string(flag[1])+"`") {
 				t.Errorf("%s %s is neither taken nor listed", name, flag[1])
 			}
@@ -67,7 +69,8 @@ func TestCommandLinesEndAsInJava(t *testing.T) {
 		{consumer, "--topic table --offset 3", nil},
 		{consumer, "--topic table --max-messages 0", nil},
 		{deletion, "--offset-json-file " + saved(t, "{"), nil},
-		{reassign, "--generate --broker-list 1 --topics-to-move-json-file " + saved(t, `{"topics":[{"topic":"absent"}]}`), []func(string) string{masking(`(?s)^Error: .*Topic absent not found.*`)}},
+		{reassign, "--generate --broker-list 1 --topics-to-move-json-file " + saved(t, `{"topics":[{"topic":"absent"}]}`),
+			[]func(string) string{masking(`(?s)^Error: .*Topic absent not found.*`)}},
 	} {
 		c.same(t, c.line, c.mask...)
 	}
@@ -83,18 +86,21 @@ kafka-topics.sh --describe --zookeeper $ZK --topic $T
 printf 'héllo\n你好\n' | kafka-console-producer.sh --broker-list $B --topic $T | tr -d '>'
 kafka-console-consumer.sh --bootstrap-server $B --topic $T --from-beginning --group $T --max-messages 2 | sort
 kafka-consumer-groups.sh --bootstrap-server $B --describe --group $T | awk '/^[GT]/ {print $1, $2, $6}'
-kafka-producer-perf-test.sh --topic $T --num-records 1000 --record-size 100 --throughput -1 --producer-props bootstrap.servers=$B acks=1 | tail -n 1 | cut -d, -f1
+kafka-producer-perf-test.sh --topic $T --num-records 1000 --record-size 100 --throughput -1 \
+  --producer-props bootstrap.servers=$B acks=1 | tail -n 1 | cut -d, -f1
 kafka-consumer-perf-test.sh --broker-list $B --topic $T --fetch-size 1048576 --messages 1002 --threads 1 | cut -d, -f3,5
 kafka-topics.sh --delete --zookeeper $ZK --topic $T
 `
 
 func TestAnOldTutorialRunsAsTyped(t *testing.T) {
-	if t.Parallel(); cluster.Version >= "3" {
+	t.Parallel()
+	if cluster.Version >= "3" {
 		t.Skip("needs ZooKeeper")
 	}
 	run := func(bin, topic string) string {
 		script := exec.Command("bash", "-o", "pipefail", "-c", tutorial)
-		script.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "T="+topic, "B="+cluster.Addresses[0], "KAFKA_OPTS=-Dfile.encoding=UTF-8", "KGO_OUTPUT=json",
+		script.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "T="+topic, "B="+cluster.Addresses[0],
+			"KAFKA_OPTS=-Dfile.encoding=UTF-8", "KGO_OUTPUT=json",
 			"ZK="+cluster.ZooKeeper())
 		var stderr strings.Builder
 		script.Stderr = &stderr
@@ -104,10 +110,13 @@ func TestAnOldTutorialRunsAsTyped(t *testing.T) {
 		}
 		return masking(`(Leader|Replicas|Isr): \d`)(strings.ReplaceAll(string(out), topic, "{}"))
 	}
-	if got, want := run(linked(t), "TutorialKGO"), run(filepath.Dir(cluster.OwnTool("topics")), "TutorialJVM"); got != want {
+	got := run(linked(t), "TutorialKGO")
+	want := run(filepath.Dir(cluster.OwnTool("topics")), "TutorialJVM")
+	if got != want {
 		t.Errorf("kgo prints\n%s\nand Java\n%s", got, want)
 	}
-	if run := configs.kgo(t, "--describe --entity-type users"); run.exit() != 1 || !strings.Contains(run.stderr.String(), "needs Kafka 2.6") {
-		t.Errorf("%s", &run.stderr)
+	users := configs.kgo(t, "--describe --entity-type users")
+	if users.exit() != 1 || !strings.Contains(users.stderr.String(), "needs Kafka 2.6") {
+		t.Errorf("%s", &users.stderr)
 	}
 }

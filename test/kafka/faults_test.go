@@ -59,32 +59,38 @@ func TestADeadlinePassesOnAPausedBroker(t *testing.T) {
 	config := produce.DefaultConfig(cluster.Addresses...)
 	s := newSender(t, admin.NewTopic{Name: "deadline", Replicas: assign.Replicas{0: {2}}}, config)
 	s.settle(1, nil) // so that the broker is warm
-	config.DeliveryTimeout, config.Client.RequestTimeout = 3*time.Second, 2*time.Second
-	s.Producer, s.History = newProducer(t, config), kafkatest.NewHistory()
+	config.DeliveryTimeout = 3 * time.Second
+	config.Client.RequestTimeout = 2 * time.Second
+	s.Producer = newProducer(t, config)
+	s.History = kafkatest.NewHistory()
 	s.settle(10, nil)
 	resume := pauseBroker(t, 2)
 	s.settle(10, nil)
 	resume()
 	s.settle(10, nil)
-	if s.want(20); len(s.Results(produce.Unknown)) == 0 {
+	s.want(20)
+	if len(s.Results(produce.Unknown)) == 0 {
 		t.Error("no record is in doubt")
 	}
 }
 
 func TestAnInvalidBatchMidStream(t *testing.T) {
 	t.Parallel()
-	s := newSender(t, admin.NewTopic{Name: "invalid", ReplicationFactor: 3, Configs: map[string]string{"cleanup.policy": "compact"}}, produce.DefaultConfig(cluster.Addresses...))
+	topic := admin.NewTopic{Name: "invalid", ReplicationFactor: 3, Configs: map[string]string{"cleanup.policy": "compact"}}
+	s := newSender(t, topic, produce.DefaultConfig(cluster.Addresses...))
 	s.settle(10, []byte("k"))
 	s.settle(1, nil)
 	s.settle(10, []byte("k"))
-	if s.want(20); !errors.Is(s.Results(produce.NotWritten)[0].Err, kafka.InvalidRecord) {
+	s.want(20)
+	if !errors.Is(s.Results(produce.NotWritten)[0].Err, kafka.InvalidRecord) {
 		t.Error(s.Results(produce.NotWritten))
 	}
 }
 
 func TestATopicIsDeletedAndCreatedAgain(t *testing.T) {
 	t.Parallel()
-	config, topic := produce.DefaultConfig(cluster.Addresses...), admin.NewTopic{Name: "again", Replicas: assign.Replicas{0: {1, 2, 3}}}
+	config := produce.DefaultConfig(cluster.Addresses...)
+	topic := admin.NewTopic{Name: "again", Replicas: assign.Replicas{0: {1, 2, 3}}}
 	s := newSender(t, topic, config)
 	s.settle(10, nil)
 	s.want(10)
@@ -126,16 +132,21 @@ func TestRetentionRemovesACommittedPosition(t *testing.T) {
 	t.Parallel()
 	createTopic(t, admin.NewTopic{Name: "retained"})
 	kafkatest.Fill(t, cluster.Addresses, "retained", 1, 10)
-	const reading = "--topic retained --group retained --max-messages 1 --formatter-property print.offset=true --command-property auto.offset.reset="
+	const reading = "--topic retained --group retained --max-messages 1 --formatter-property print.offset=true " +
+		"--command-property auto.offset.reset="
 	consumer.kgo(t, reading+"earliest").output()
 	configs.kgo(t, "--alter --topic retained --add-config retention.ms=1").output()
-	kafkatest.Eventually(t, "the records are gone", func() bool { return getOffsets.kgo(t, "--topic retained --time -2").output() == "retained:0:10\n" })
+	kafkatest.Eventually(t, "the records are gone", func() bool {
+		return getOffsets.kgo(t, "--topic retained --time -2").output() == "retained:0:10\n"
+	})
 
-	if strict := consumer.kgo(t, reading+"none"); strict.exit() != 1 || !strings.Contains(strict.stderr.String(), "OffsetOutOfRange") {
+	strict := consumer.kgo(t, reading+"none")
+	if strict.exit() != 1 || !strings.Contains(strict.stderr.String(), "OffsetOutOfRange") {
 		t.Error(&strict.stderr)
 	}
 	// A time in the near future keeps the record.
-	producer.kgo(t, "--topic retained --input json").input(fmt.Sprintf(`{"value":"new","timestamp_ms":%d}`, time.Now().Add(30*time.Minute).UnixMilli())).output()
+	record := fmt.Sprintf(`{"value":"new","timestamp_ms":%d}`, time.Now().Add(30*time.Minute).UnixMilli())
+	producer.kgo(t, "--topic retained --input json").input(record).output()
 	if got := consumer.kgo(t, reading+"earliest").output(); got != "Offset:10\tnew\n" {
 		t.Error(got)
 	}
@@ -147,8 +158,10 @@ func TestTooFewReplicasAndATruncatedLog(t *testing.T) {
 		t.Skip("restarts two brokers")
 	}
 	config := produce.DefaultConfig(cluster.Addresses...)
-	strict := newSender(t, admin.NewTopic{Name: "strict", Replicas: assign.Replicas{0: {1, 3}}, Configs: map[string]string{"min.insync.replicas": "2"}}, config)
-	lax := newSender(t, admin.NewTopic{Name: "lax", Replicas: assign.Replicas{0: {2, 3}}, Configs: map[string]string{"unclean.leader.election.enable": "true"}}, config)
+	strict := newSender(t, admin.NewTopic{Name: "strict", Replicas: assign.Replicas{0: {1, 3}},
+		Configs: map[string]string{"min.insync.replicas": "2"}}, config)
+	lax := newSender(t, admin.NewTopic{Name: "lax", Replicas: assign.Replicas{0: {2, 3}},
+		Configs: map[string]string{"unclean.leader.election.enable": "true"}}, config)
 	reader := assignedTo(t, "lax", memberConfig(""))
 	strict.settle(5, nil)
 	lax.settle(5, nil)

@@ -30,18 +30,26 @@ func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
 	kafkatest.Fill(t, cluster.Addresses, "garbled", 2, 10)
 	t.Cleanup(kafkatest.JoinAndCommit(t, cluster.Addresses, "garbled", "garbled", false, 5).Close)
 	plan := saved(t, `{"partitions":[{"topic":"garbled","partition":0,"offset":0,"replicas":[1,2]}]}`)
-	impatient := saved(t, "default.api.timeout.ms=500\nmax.block.ms=500\nrequest.timeout.ms=500\ndelivery.timeout.ms=600\nretry.backoff.ms=5\nsession.timeout.ms=6000")
+	impatient := saved(t, "default.api.timeout.ms=500\nmax.block.ms=500\nrequest.timeout.ms=500\n"+
+		"delivery.timeout.ms=600\nretry.backoff.ms=5\nsession.timeout.ms=6000")
 
 	for i, line := range []string{
-		"topics --describe --topic garbled", "topics --describe --topic garbled --output table", "topics --create --topic garbled2 --dry-run --placement balanced --partitions 2",
-		"topics --alter --topic garbled --partitions 3 --placement classic --dry-run", "cluster", "cluster --output json", "cluster --diagnose", "broker-api-versions", "get-offsets --topic garbled",
-		"log-dirs --describe --topic-list garbled", "configs --describe --topic garbled --all", "configs --describe --entity-type users",
-		"leader-election --election-type preferred --topic garbled --partition 0", "delete-records --offset-json-file " + plan,
-		"reassign --generate --topic garbled --broker-list 1,2,3", "reassign --verify --preserve-throttles --reassignment-json-file " + plan, "reassign --list",
+		"topics --describe --topic garbled", "topics --describe --topic garbled --output table",
+		"topics --create --topic garbled2 --dry-run --placement balanced --partitions 2",
+		"topics --alter --topic garbled --partitions 3 --placement classic --dry-run", "cluster", "cluster --output json",
+		"cluster --diagnose", "broker-api-versions", "get-offsets --topic garbled",
+		"log-dirs --describe --topic-list garbled", "configs --describe --topic garbled --all",
+		"configs --describe --entity-type users",
+		"leader-election --election-type preferred --topic garbled --partition 0",
+		"delete-records --offset-json-file " + plan,
+		"reassign --generate --topic garbled --broker-list 1,2,3",
+		"reassign --verify --preserve-throttles --reassignment-json-file " + plan, "reassign --list",
 		"groups --list --state", "groups --describe --group garbled", "groups --describe --group garbled --members --verbose",
 		"groups --reset-offsets --group garbled2 --topic garbled --to-earliest --execute",
-		"produce --topic garbled", "consume --topic garbled --from-beginning --max-messages 5 --group garbled{} --timeout-ms 500",
-		"consume --topic garbled --from-beginning --max-messages 5 --group garbled{} --timeout-ms 500 --command-property group.protocol=consumer",
+		"produce --topic garbled",
+		"consume --topic garbled --from-beginning --max-messages 5 --group garbled{} --timeout-ms 500",
+		"consume --topic garbled --from-beginning --max-messages 5 --group garbled{} --timeout-ms 500 " +
+			"--command-property group.protocol=consumer",
 		"perf e2e --topic garbled --num-records 5 --record-size 1 --throughput -1 --verify",
 		"perf producer --topic garbled --num-records 5 --record-size 1 --throughput -1 --transactional-id garbled{}",
 	} {
@@ -50,7 +58,9 @@ func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
 			run := func(seed int, fault kafkatest.Fault) (requests int) {
 				proxy := kafkatest.NewProxy(t, cluster.Addresses)
 				injected := proxy.Inject(fault)
-				p := newProcess(t, "prlimit", "--data=1000000000 "+cluster.Kgo+" "+strings.ReplaceAll(line, "{}", fmt.Sprint(i, "-", seed))+" --command-config "+impatient+" --bootstrap-server "+proxy.Addresses[0]).input("x\n")
+				args := strings.ReplaceAll(line, "{}", fmt.Sprint(i, "-", seed)) +
+					" --command-config " + impatient + " --bootstrap-server " + proxy.Addresses[0]
+				p := newProcess(t, "prlimit", "--data=1000000000 "+cluster.Kgo+" "+args).input("x\n")
 				p.start()
 				defer time.AfterFunc(3*time.Second, func() { _ = p.Process.Kill() }).Stop() // A reply may ask for a long wait.
 				if p.exit() == 2 {
@@ -63,7 +73,8 @@ func TestNoGarbledReplyPanicsOrFillsTheMemory(t *testing.T) {
 				var seen atomic.Int64
 				run(seed, kafkatest.Fault{Key: kafkatest.AnyKey, Do: func(e *kafkatest.Exchange) {
 					// Most requests are handshakes, and a run seldom outlives a spoilt one.
-					if turn := seed + int(seen.Add(1)); turn%min(requests, 4) == 0 && (e.Request.Key() != kmsg.ApiVersions.Int16() || seed%7 == 0) {
+					turn := seed + int(seen.Add(1))
+					if turn%min(requests, 4) == 0 && (e.Request.Key() != kmsg.ApiVersions.Int16() || seed%7 == 0) {
 						kafkatest.Garble(uint64(seed<<16 + turn))(e)
 					} else {
 						e.Pass()

@@ -29,13 +29,16 @@ func awaitGroup(t *testing.T, id string, members, partitions int) {
 func TestLiveGroupsMatchJava(t *testing.T) {
 	for _, protocol := range []string{"classic", "consumer"} {
 		t.Run(protocol, func(t *testing.T) {
-			if t.Parallel(); protocol == "consumer" {
+			t.Parallel()
+			if protocol == "consumer" {
 				needs(t, "4")
 			}
 			name := "live-" + protocol
 			createTopic(t, admin.NewTopic{Name: name, Partitions: 3})
-			perfProducer.kgo(t, "--num-records 30 --throughput -1 --record-size 1 --command-property partitioner.class=round-robin --topic "+name).output()
-			line := "--from-beginning --topic " + name + " --group " + name + " --command-property auto.commit.interval.ms=100 --command-property group.protocol=" + protocol
+			perfProducer.kgo(t, "--num-records 30 --throughput -1 --record-size 1 "+
+				"--command-property partitioner.class=round-robin --topic "+name).output()
+			line := "--from-beginning --topic " + name + " --group " + name +
+				" --command-property auto.commit.interval.ms=100 --command-property group.protocol=" + protocol
 			consumer.java(t, line).start()
 			consumer.java(t, line+" --command-property group.instance.id=fixed").start()
 			awaitGroup(t, name, 2, 3)
@@ -44,7 +47,8 @@ func TestLiveGroupsMatchJava(t *testing.T) {
 				groups.same(t, "--describe --group "+name+" "+view)
 			}
 			ours := func(text string) string {
-				return regexp.MustCompile(` +`).ReplaceAllString(regexp.MustCompile(`(?m)^(GROUP|`+name+`) .*$`).FindAllString(text, -1)[1], " ")
+				rows := regexp.MustCompile(`(?m)^(GROUP|`+name+`) .*$`).FindAllString(text, -1)
+				return regexp.MustCompile(` +`).ReplaceAllString(rows[1], " ")
 			}
 			if cluster.Version >= "4" {
 				groups.same(t, "--list --state stable --type", ours)
@@ -59,7 +63,8 @@ func TestIdleAndMissingGroupsMatchJava(t *testing.T) {
 	kafkatest.JoinAndCommit(t, cluster.Addresses, "idle", "idle-with-a-long-name", false, 12).Close()
 
 	for _, view := range []string{"", "--members", "--state"} {
-		if java, kgo := groups.same(t, "--describe --group idle "+view); !strings.Contains(java.stderr.String(), kgo.stderr.String()) || kgo.stderr.Len() == 0 {
+		java, kgo := groups.same(t, "--describe --group idle "+view)
+		if !strings.Contains(java.stderr.String(), kgo.stderr.String()) || kgo.stderr.Len() == 0 {
 			t.Errorf("Java says %q, and kgo %q", &java.stderr, &kgo.stderr)
 		}
 	}

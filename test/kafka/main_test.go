@@ -45,7 +45,8 @@ func TestMain(m *testing.M) {
 	}
 	undo()
 	stop()
-	if err = errors.Join(err, cluster.Stop()); err != nil {
+	err = errors.Join(err, cluster.Stop())
+	if err != nil {
 		log.Fatal(err)
 	}
 	os.Exit(code)

@@ -16,7 +16,8 @@ func TestTopicAndBrokerConfigsMatchJava(t *testing.T) {
 	for _, name := range []string{"setJVM", "setKGO"} {
 		createTopic(t, admin.NewTopic{Name: name, Configs: map[string]string{"segment.ms": "600000"}})
 	}
-	configs.same(t, "--alter --topic set{} --add-config retention.ms=1000,cleanup.policy=[compact,delete],leader.replication.throttled.replicas= --delete-config segment.ms")
+	configs.same(t, "--alter --topic set{} --add-config retention.ms=1000,cleanup.policy=[compact,delete],"+
+		"leader.replication.throttled.replicas= --delete-config segment.ms")
 	configs.same(t, "--describe --entity-type topics --entity-name set{} --all")
 	configs.same(t, "--describe --topic absent")
 	configs.same(t, "--alter --topic set{} --add-config no.such=1")
@@ -28,7 +29,8 @@ func TestTopicAndBrokerConfigsMatchJava(t *testing.T) {
 func TestQuotasAndCredentialsMatchJava(t *testing.T) {
 	t.Parallel()
 	needs(t, "3")
-	configs.same(t, "--alter --entity-type users --entity-name u{} --entity-type clients --entity-default --add-config producer_byte_rate=100000000,consumer_byte_rate=2048,request_percentage=12.5")
+	configs.same(t, "--alter --entity-type users --entity-name u{} --entity-type clients --entity-default "+
+		"--add-config producer_byte_rate=100000000,consumer_byte_rate=2048,request_percentage=12.5")
 	configs.same(t, "--describe --entity-type users --entity-name u{} --entity-type clients")
 	configs.same(t, "--alter --user u{} --add-config SCRAM-SHA-512=[iterations=8192,password=secret]")
 	configs.same(t, "--describe --user u{}")
@@ -44,7 +46,10 @@ func TestQuotasAndCredentialsMatchJava(t *testing.T) {
 func TestGroupAndMetricsConfigsMatchJava(t *testing.T) {
 	t.Parallel()
 	needs(t, "4")
-	for _, c := range [][2]string{{"--group", "consumer.session.timeout.ms=50000"}, {"--client-metrics", "interval.ms=5000"}} {
+	for _, c := range [][2]string{
+		{"--group", "consumer.session.timeout.ms=50000"},
+		{"--client-metrics", "interval.ms=5000"},
+	} {
 		configs.kgo(t, "--alter "+c[0]+" tuned --add-config "+c[1]).output()
 		if _, kgo := configs.same(t, "--describe "+c[0]+" tuned"); !strings.Contains(kgo.stdout.String(), c[1]) {
 			t.Errorf("%s", &kgo.stdout)
@@ -58,7 +63,9 @@ func TestThePartitionToolsMatchJava(t *testing.T) {
 		createTopic(t, admin.NewTopic{Name: name, Partitions: 11})
 		kafkatest.Fill(t, cluster.Addresses, name, 3, 10)
 	}
-	deletion.same(t, "--offset-json-file "+savedForEach(t, `{"partitions":[{"topic":"parts{}","partition":0,"offset":4},{"topic":"parts{}","partition":1,"offset":-1}]}`), sortedLines)
+	deletion.same(t, "--offset-json-file "+savedForEach(t,
+		`{"partitions":[{"topic":"parts{}","partition":0,"offset":4},{"topic":"parts{}","partition":1,"offset":-1}]}`),
+		sortedLines)
 	getOffsets.same(t, "--topic parts{} --time earliest")
 	getOffsets.same(t, "--topic-partitions parts{}:-2,parts{}:9-,absent")
 	getOffsets.same(t, "--topic parts{} --partitions 0,2,5 --time 1000")
@@ -72,12 +79,15 @@ func TestThePartitionToolsMatchJava(t *testing.T) {
 func TestElectionsAndLogDirsMatchJava(t *testing.T) {
 	for _, name := range []string{"ledJVM", "ledKGO"} {
 		createTopic(t, admin.NewTopic{Name: name, Replicas: assign.Replicas{0: {1, 2}}})
-		reassign.kgo(t, "--execute --reassignment-json-file "+saved(t, `{"partitions":[{"topic":"`+name+`","partition":0,"replicas":[2,1]}]}`)).output()
+		plan := saved(t, `{"partitions":[{"topic":"`+name+`","partition":0,"replicas":[2,1]}]}`)
+		reassign.kgo(t, "--execute --reassignment-json-file "+plan).output()
 	}
-	if _, kgo := election.same(t, "--election-type preferred --topic led{} --partition 0"); !strings.Contains(kgo.stdout.String(), "Successfully") {
+	_, kgo := election.same(t, "--election-type preferred --topic led{} --partition 0")
+	if !strings.Contains(kgo.stdout.String(), "Successfully") {
 		t.Errorf("%s", &kgo.stdout)
 	}
-	election.same(t, "--election-type UNCLEAN --path-to-json-file "+savedForEach(t, `{"partitions":[{"topic":"led{}","partition":0}]}`))
+	election.same(t, "--election-type UNCLEAN --path-to-json-file "+savedForEach(t,
+		`{"partitions":[{"topic":"led{}","partition":0}]}`))
 	election.same(t, "--election-type preferred --topic absent --partition 0", masking(`Exception: .*`))
 	logDirs.same(t, "--describe --topic-list ledKGO --broker-list 2,1", func(text string) string {
 		return sortedLines(strings.NewReplacer(`{"partitions"`, "\n", `]}`, "\n", `"},`, "\"}\n").Replace(text))
@@ -86,10 +96,13 @@ func TestElectionsAndLogDirsMatchJava(t *testing.T) {
 
 func TestPlacementsAreCreatedAsPlanned(t *testing.T) {
 	t.Parallel()
-	topics.kgo(t, "--create --topic placed --placement classic --start-index 0 --replica-shift 0 --partitions 2 --replication-factor 2").output()
+	topics.kgo(t, "--create --topic placed --placement classic --start-index 0 --replica-shift 0 --partitions 2 "+
+		"--replication-factor 2").output()
 	topics.kgo(t, "--alter --topic placed --placement balanced --partitions 4").output()
-	awaitTopic(t, "placed", func(p admin.Partition) bool { return p.Replicas[0] == 2 || p.Replicas[1] == 2 }) // Rack b has no other.
-	if out := topics.kgo(t, "--create --topic planned --placement balanced --dry-run").output(); strings.Count(out, "Replicas") != 1 {
+	// Rack b has no other.
+	awaitTopic(t, "placed", func(p admin.Partition) bool { return p.Replicas[0] == 2 || p.Replicas[1] == 2 })
+	out := topics.kgo(t, "--create --topic planned --placement balanced --dry-run").output()
+	if strings.Count(out, "Replicas") != 1 {
 		t.Error(out)
 	}
 }

@@ -32,7 +32,8 @@ func TestTheMainJob(t *testing.T) {
 	}
 	t.Cleanup(func() { topics.kgo(t, "--delete --topic test02").output() })
 	topics.kgo(t, "--create --topic test02 --partitions 6 --replication-factor 1").output()
-	load := perfProducer.kgo(t, "--topic test02 --num-records "+records+" --throughput -1 --record-size 1000 --producer-props acks=1").output()
+	load := perfProducer.kgo(t, "--topic test02 --num-records "+records+
+		" --throughput -1 --record-size 1000 --producer-props acks=1").output()
 	if !strings.Contains("\n"+load, "\n"+records+" records sent") {
 		t.Errorf("got %s", load)
 	}
@@ -42,12 +43,15 @@ func TestTheMainJob(t *testing.T) {
 		t.Errorf("got %s", &kgo.stdout)
 	}
 
-	read := consumer.java(t, "--topic test02 --group test02 --from-beginning --max-messages "+records+" --formatter org.apache.kafka.tools.consumer.NoOpMessageFormatter")
-	if read.output(); !strings.Contains(read.stderr.String(), "Processed a total of "+records+" messages") {
+	read := consumer.java(t, "--topic test02 --group test02 --from-beginning --max-messages "+records+
+		" --formatter org.apache.kafka.tools.consumer.NoOpMessageFormatter")
+	read.output()
+	if !strings.Contains(read.stderr.String(), "Processed a total of "+records+" messages") {
 		t.Errorf("got %s", &read.stderr)
 	}
 	_, kgo := groups.same(t, "--describe --group test02")
-	if caughtUp := regexp.MustCompile(`(?m)^test02 +test02 +\d +\d+ +\d+ +0 `).FindAllString(kgo.stdout.String(), -1); len(caughtUp) != 8 {
+	caughtUp := regexp.MustCompile(`(?m)^test02 +test02 +\d +\d+ +\d+ +0 `).FindAllString(kgo.stdout.String(), -1)
+	if len(caughtUp) != 8 {
 		t.Errorf("got %s", &kgo.stdout)
 	}
 }
@@ -58,18 +62,23 @@ func TestJavaReadsEveryCodec(t *testing.T) {
 	var want strings.Builder
 	for codec := range kafka.Zstd + 1 {
 		config := produce.DefaultConfig(cluster.Addresses...)
-		config.Compression, config.BatchSize = codec, 1<<18
+		config.Compression = codec
+		config.BatchSize = 1 << 18
 		p := newProducer(t, config)
 		for i := range 2000 {
-			record := produce.Record{Topic: "codecs", Key: fmt.Append(nil, i), Value: fmt.Appendf(nil, "%v %0100d", codec, i), Headers: []kafka.Header{{Key: "h", Value: []byte("é")}}}
+			record := produce.Record{Topic: "codecs", Key: fmt.Append(nil, i), Value: fmt.Appendf(nil, "%v %0100d", codec, i),
+				Headers: []kafka.Header{{Key: "h", Value: []byte("é")}}}
 			kafkatest.Must(t, p.Send(t.Context(), record, nil))
 			fmt.Fprintf(&want, "h:é\t%s\t%s\n", record.Key, record.Value)
 		}
-		if kafkatest.Must(t, p.Close(t.Context())); codec != 0 && p.Stats().WireBytes > p.Stats().PlainBytes/2 {
+		kafkatest.Must(t, p.Close(t.Context()))
+		if codec != 0 && p.Stats().WireBytes > p.Stats().PlainBytes/2 {
 			t.Errorf("%v: %+v", codec, p.Stats())
 		}
 	}
-	if got := consumer.java(t, "--topic codecs --from-beginning --max-messages 10000 --formatter-property print.key=true --formatter-property print.headers=true").output(); got != want.String() {
+	got := consumer.java(t, "--topic codecs --from-beginning --max-messages 10000 --formatter-property print.key=true "+
+		"--formatter-property print.headers=true").output()
+	if got != want.String() {
 		t.Errorf("Java reads %.300q", got)
 	}
 }
@@ -78,8 +87,10 @@ func TestJavaSeesCommittedTransactionsOnly(t *testing.T) {
 	t.Parallel()
 	createTopic(t, admin.NewTopic{Name: "txn", Partitions: 3, ReplicationFactor: 3})
 	config := produce.DefaultConfig(cluster.Addresses...)
-	config.TransactionalID, config.Partitioner = "txn", produce.RoundRobin()
-	p, ctx := newProducer(t, config), kafkatest.Context(t)
+	config.TransactionalID = "txn"
+	config.Partitioner = produce.RoundRobin()
+	p := newProducer(t, config)
+	ctx := kafkatest.Context(t)
 	var want strings.Builder
 	for n := range 21 { // The last commits, so that every abort lies before what Java reads.
 		kafkatest.Must(t, p.Begin(ctx))
@@ -89,14 +100,17 @@ func TestJavaSeesCommittedTransactionsOnly(t *testing.T) {
 				fmt.Fprintln(&want, n, i)
 			}
 		}
-		kafkatest.Must(t, p.SendOffsets(ctx, client.GroupMember{Group: "txn"}, map[client.TopicPartition]int64{{Topic: "txn"}: int64(n)}))
-		if kafkatest.Must(t, p.Flush(ctx)); n%2 == 0 {
+		kafkatest.Must(t, p.SendOffsets(ctx, client.GroupMember{Group: "txn"},
+			map[client.TopicPartition]int64{{Topic: "txn"}: int64(n)}))
+		kafkatest.Must(t, p.Flush(ctx))
+		if n%2 == 0 {
 			kafkatest.Must(t, p.Commit(ctx))
 		} else {
 			kafkatest.Must(t, p.Abort(ctx))
 		}
 	}
-	if got := consumer.java(t, "--topic txn --from-beginning --max-messages 66 --isolation-level read_committed").output(); sortedLines(got) != sortedLines(want.String()) {
+	got := consumer.java(t, "--topic txn --from-beginning --max-messages 66 --isolation-level read_committed").output()
+	if sortedLines(got) != sortedLines(want.String()) {
 		t.Errorf("Java reads %q", got)
 	}
 	if stored := len(kafkatest.ReadLog(t, cluster.Addresses, "txn")); stored != 66 {
@@ -112,7 +126,8 @@ func TestPerfProducerMatchesJava(t *testing.T) {
 	for _, name := range []string{"keysJVM", "keysKGO"} {
 		createTopic(t, admin.NewTopic{Name: name, Partitions: 7})
 	}
-	perfProducer.same(t, "--topic keys{} --num-records 500 --warmup-records 100 --throughput -1 --payload-monotonic --key-distribution range --record-key-range 300 --reporting-interval 600000",
+	perfProducer.same(t, "--topic keys{} --num-records 500 --warmup-records 100 --throughput -1 --payload-monotonic "+
+		"--key-distribution range --record-key-range 300 --reporting-interval 600000",
 		func(text string) string {
 			return masking(`\d+ ms \d`)(masking(`\d+\.\d{2} `)(masking(`\d+\.\d{6} `)(text)))
 		})
@@ -123,24 +138,32 @@ func TestPerfProducerMatchesJava(t *testing.T) {
 		}
 		return sortedLines(lines.String())
 	}
-	if got, want := placed("keysKGO"), placed("keysJVM"); got != want || got == "" {
+	got := placed("keysKGO")
+	want := placed("keysJVM")
+	if got != want || got == "" {
 		t.Errorf("kgo stores %.200q, and Java %.200q", got, want)
 	}
 }
 
 func TestLostRepliesAndOversizedBatchesOnRealBrokers(t *testing.T) {
 	t.Parallel()
-	createTopic(t, admin.NewTopic{Name: "faults", Partitions: 3, ReplicationFactor: 3, Configs: map[string]string{"max.message.bytes": "5000"}})
+	createTopic(t, admin.NewTopic{Name: "faults", Partitions: 3, ReplicationFactor: 3,
+		Configs: map[string]string{"max.message.bytes": "5000"}})
 	proxy := kafkatest.NewProxy(t, cluster.Addresses)
 	config := produce.DefaultConfig()
-	config.Client, config.BufferMemory = kafkatest.Config(proxy.Addresses), 1<<17
-	p, ctx, history := newProducer(t, config), kafkatest.Context(t), kafkatest.NewHistory()
+	config.Client = kafkatest.Config(proxy.Addresses)
+	config.BufferMemory = 1 << 17
+	p := newProducer(t, config)
+	ctx := kafkatest.Context(t)
+	history := kafkatest.NewHistory()
 	for i := range 20_000 {
 		size := 50
 		switch i {
 		case 2000: // The batches have found their size. An oversized one that is in doubt could not be split.
 			kafkatest.Must(t, p.Flush(ctx))
-			for _, do := range []func(*kafkatest.Exchange){kafkatest.LoseReply, (*kafkatest.Exchange).CutInside, kafkatest.LoseReply} {
+			for _, do := range []func(*kafkatest.Exchange){
+				kafkatest.LoseReply, (*kafkatest.Exchange).CutInside, kafkatest.LoseReply,
+			} {
 				proxy.Inject(kafkatest.Fault{Key: kmsg.Produce, After: 10, Times: 2, Do: do})
 			}
 		case 19_000:

@@ -24,7 +24,9 @@ import (
 
 func wantNoThrottles(t *testing.T, topic string) {
 	t.Helper()
-	if out := configs.kgo(t, "--describe --entity-type brokers").output() + configs.kgo(t, "--describe --topic "+topic).output(); strings.Contains(out, "throttled") {
+	out := configs.kgo(t, "--describe --entity-type brokers").output() +
+		configs.kgo(t, "--describe --topic "+topic).output()
+	if strings.Contains(out, "throttled") {
 		t.Error(out)
 	}
 }
@@ -33,12 +35,15 @@ func wantNoThrottles(t *testing.T, topic string) {
 func underLoad(t *testing.T, topic string) (finish func()) {
 	config := produce.DefaultConfig(cluster.Addresses...)
 	config.Partitioner = produce.RoundRobin()
-	p, history, ended := newProducer(t, config), kafkatest.NewHistory(), make(chan struct{})
+	p := newProducer(t, config)
+	history := kafkatest.NewHistory()
+	ended := make(chan struct{})
 	ctx, stop := context.WithCancel(t.Context())
 	go func() {
 		defer close(ended)
 		for i := 0; ctx.Err() == nil; i++ {
-			if history.Send(t.Context(), p, produce.Record{Topic: topic, Value: make([]byte, 100)}); i%100 == 0 {
+			history.Send(t.Context(), p, produce.Record{Topic: topic, Value: make([]byte, 100)})
+			if i%100 == 0 {
 				_ = p.Flush(ctx)
 			}
 		}
@@ -56,7 +61,9 @@ func underLoad(t *testing.T, topic string) (finish func()) {
 }
 
 func TestADrainAnExpansionAndAFactorChangeUnderLoad(t *testing.T) {
-	createTopic(t, admin.NewTopic{Name: "moved", Replicas: assign.Replicas{0: {1, 2}, 1: {2, 3}, 2: {3, 2}, 3: {2, 1}, 4: {1, 2}, 5: {3, 2}}})
+	createTopic(t, admin.NewTopic{Name: "moved", Replicas: assign.Replicas{
+		0: {1, 2}, 1: {2, 3}, 2: {3, 2}, 3: {2, 1}, 4: {1, 2}, 5: {3, 2},
+	}})
 	finish := underLoad(t, "moved")
 	for _, step := range []struct {
 		flags string
@@ -64,7 +71,8 @@ func TestADrainAnExpansionAndAFactorChangeUnderLoad(t *testing.T) {
 	}{{"--broker-list 1,2", 3}, {"--broker-list 1,2,3", 3}, {"--replication-factor 3", 6}} {
 		text := reassign.kgo(t, "--generate --topic moved --output json "+step.flags).output()
 		var plan struct{ Moves int }
-		if kafkatest.Must(t, json.Unmarshal([]byte(text), &plan)); plan.Moves != step.moves {
+		kafkatest.Must(t, json.Unmarshal([]byte(text), &plan))
+		if plan.Moves != step.moves {
 			t.Errorf("%s: %s", step.flags, text)
 		}
 		file := " --reassignment-json-file " + saved(t, text)
@@ -81,7 +89,8 @@ func TestADrainAnExpansionAndAFactorChangeUnderLoad(t *testing.T) {
 // slowTopic has more in its partition 0 than a throttled broker copies in a test's time.
 func slowTopic(t *testing.T, name string) {
 	createTopic(t, admin.NewTopic{Name: name, Replicas: assign.Replicas{0: {1}, 1: {1}}})
-	perfProducer.kgo(t, "--num-records 400 --record-size 100000 --throughput -1 --key-distribution range --record-key-range 1 --topic "+name).output()
+	perfProducer.kgo(t, "--num-records 400 --record-size 100000 --throughput -1 --key-distribution range "+
+		"--record-key-range 1 --topic "+name).output()
 	t.Cleanup(func() { topics.kgo(t, "--delete --topic "+name).output() })
 }
 
@@ -90,19 +99,23 @@ func TestReassignMatchesJava(t *testing.T) {
 	slowTopic(t, "slowKGO")
 	anyDisk := masking(`disk\d`)
 	reassign.same(t, "--list")
-	reassign.same(t, "--generate --broker-list 2 --topics-to-move-json-file "+savedForEach(t, `{"topics":[{"topic":"slow{}"}]}`), anyDisk)
+	reassign.same(t, "--generate --broker-list 2 --topics-to-move-json-file "+savedForEach(t,
+		`{"topics":[{"topic":"slow{}"}]}`), anyDisk)
 
-	file := " --reassignment-json-file " + savedForEach(t, `{"partitions":[{"topic":"slow{}","partition":0,"replicas":[2]}]}`)
+	file := " --reassignment-json-file " + savedForEach(t,
+		`{"partitions":[{"topic":"slow{}","partition":0,"replicas":[2]}]}`)
 	reassign.same(t, "--execute --throttle 1000 --additional"+file, anyDisk)
 	configs.same(t, "--describe --topic slow{}")
 	configs.same(t, "--describe --entity-type brokers")
 	reassign.same(t, "--list")
 	reassign.same(t, "--verify"+file)
-	reassign.same(t, "--execute"+file, masking(`(?s)^(Error: )?Cannot execute because there is an existing partition assignment.*`))
+	reassign.same(t, "--execute"+file,
+		masking(`(?s)^(Error: )?Cannot execute because there is an existing partition assignment.*`))
 	reassign.same(t, "--cancel --preserve-throttles"+file)
 	reassign.same(t, "--cancel"+file)
 	wantNoThrottles(t, "slowKGO")
-	if run := reassign.kgo(t, strings.ReplaceAll("--verify"+file, "{}", "KGO")); run.exit() != 1 || !strings.Contains(run.stdout.String(), "replica set is 1 rather than 2") {
+	run := reassign.kgo(t, strings.ReplaceAll("--verify"+file, "{}", "KGO"))
+	if run.exit() != 1 || !strings.Contains(run.stdout.String(), "replica set is 1 rather than 2") {
 		t.Errorf("%s", &run.stdout)
 	}
 }
@@ -110,14 +123,20 @@ func TestReassignMatchesJava(t *testing.T) {
 func TestAnInterruptedRolloutIsResumed(t *testing.T) {
 	slowTopic(t, "resumed")
 	line := "--execute --wait --batch-size 1 --reassignment-json-file " +
-		saved(t, `{"partitions":[{"topic":"resumed","partition":0,"replicas":[2]},{"topic":"resumed","partition":1,"replicas":[3]}]}`)
+		saved(t, `{"partitions":[{"topic":"resumed","partition":0,"replicas":[2]},`+
+			`{"topic":"resumed","partition":1,"replicas":[3]}]}`)
 	run := reassign.kgo(t, line+" --throttle 1000")
 	run.start()
-	kafkatest.Eventually(t, "a move is under way", func() bool { return strings.Contains(reassign.kgo(t, "--list").output(), "resumed-0") })
-	if run.signal(syscall.SIGINT) != 1 || !strings.Contains(run.stderr.String(), "Still moving: resumed-0. Not yet begun: 1.") || !strings.Contains(run.stdout.String(), `"replicas":[1]`) {
+	kafkatest.Eventually(t, "a move is under way", func() bool {
+		return strings.Contains(reassign.kgo(t, "--list").output(), "resumed-0")
+	})
+	code := run.signal(syscall.SIGINT)
+	if code != 1 || !strings.Contains(run.stderr.String(), "Still moving: resumed-0. Not yet begun: 1.") ||
+		!strings.Contains(run.stdout.String(), `"replicas":[1]`) {
 		t.Errorf("%s%s", &run.stdout, &run.stderr)
 	}
-	if out := reassign.kgo(t, line+" --throttle 1000000000").output(); !regexp.MustCompile(`2 partitions is completed, with 38.\d MiB copied`).MatchString(out) {
+	out := reassign.kgo(t, line+" --throttle 1000000000").output()
+	if !regexp.MustCompile(`2 partitions is completed, with 38.\d MiB copied`).MatchString(out) {
 		t.Error(out)
 	}
 	wantNoThrottles(t, "resumed")
@@ -127,13 +146,15 @@ func TestMovesBetweenLogDirectories(t *testing.T) {
 	createTopic(t, admin.NewTopic{Name: "disks", Replicas: assign.Replicas{0: {1}}})
 	kafkatest.Fill(t, cluster.Addresses, "disks", 1, 1000)
 	planFor := func(disk string) string {
-		return " --reassignment-json-file " + saved(t, fmt.Sprintf(`{"partitions":[{"topic":"disks","partition":0,"replicas":[1,2],"log_dirs":[%q,%q]}]}`,
-			cluster.Dir+"/brokers/1/"+disk, cluster.Dir+"/brokers/2/"+disk))
+		return " --reassignment-json-file " + saved(t,
+			fmt.Sprintf(`{"partitions":[{"topic":"disks","partition":0,"replicas":[1,2],"log_dirs":[%q,%q]}]}`,
+				cluster.Dir+"/brokers/1/"+disk, cluster.Dir+"/brokers/2/"+disk))
 	}
 	for _, disk := range []string{"disk1", "disk2"} {
 		reassign.kgo(t, "--execute --wait --replica-alter-log-dirs-throttle 100000000"+planFor(disk)).output()
 	}
-	if java, _ := reassign.same(t, "--verify"+planFor("disk2")); strings.Count(java.stdout.String(), "completed successfully") != 2 {
+	java, _ := reassign.same(t, "--verify"+planFor("disk2"))
+	if strings.Count(java.stdout.String(), "completed successfully") != 2 {
 		t.Errorf("%s", &java.stdout)
 	}
 	reassign.same(t, "--execute"+planFor("disk2"))
@@ -142,10 +163,12 @@ func TestMovesBetweenLogDirectories(t *testing.T) {
 // A broker that is left to itself would spread the replicas over its directories.
 func TestNewReplicasAreCreatedInTheirDirectories(t *testing.T) {
 	createTopic(t, admin.NewTopic{Name: "born", Replicas: assign.Replicas{0: {1}, 1: {1}, 2: {1}, 3: {1}}})
-	a, plan := kafkatest.Admin(t, cluster.Addresses), rollout.Plan{Replicas: map[client.TopicPartition][]int32{}, Dirs: map[admin.Replica]string{}}
+	a := kafkatest.Admin(t, cluster.Addresses)
+	plan := rollout.Plan{Replicas: map[client.TopicPartition][]int32{}, Dirs: map[admin.Replica]string{}}
 	for p := range int32(4) {
 		tp := client.TopicPartition{Topic: "born", Partition: p}
-		plan.Replicas[tp], plan.Dirs[admin.Replica{TopicPartition: tp, Broker: 2}] = []int32{1, 2}, fmt.Sprint(cluster.Dir, "/brokers/2/disk", 1+p/3)
+		plan.Replicas[tp] = []int32{1, 2}
+		plan.Dirs[admin.Replica{TopicPartition: tp, Broker: 2}] = fmt.Sprint(cluster.Dir, "/brokers/2/disk", 1+p/3)
 	}
 	status, err := rollout.Look(t.Context(), a, plan)
 	kafkatest.Must(t, err)
@@ -172,8 +195,9 @@ func TestPlansMoveLessThanJavas(t *testing.T) {
 		}
 		createTopic(t, admin.NewTopic{Name: c.name, Replicas: before})
 		movesOf := func(generate func(*testing.T, string) *process) (moves int) {
-			_, text, _ := strings.Cut(generate(t, "--generate --disable-rack-aware --broker-list "+c.to+" --topics-to-move-json-file "+
-				saved(t, `{"version":1,"topics":[{"topic":"`+c.name+`"}]}`)).output(), "Proposed partition reassignment configuration")
+			toMove := saved(t, `{"version":1,"topics":[{"topic":"`+c.name+`"}]}`)
+			line := "--generate --disable-rack-aware --broker-list " + c.to + " --topics-to-move-json-file " + toMove
+			_, text, _ := strings.Cut(generate(t, line).output(), "Proposed partition reassignment configuration")
 			var plan struct{ Partitions []assign.Placement }
 			kafkatest.Must(t, json.Unmarshal([]byte(text), &plan))
 			for _, p := range plan.Partitions {
@@ -181,8 +205,10 @@ func TestPlansMoveLessThanJavas(t *testing.T) {
 			}
 			return moves
 		}
-		ours, theirs := movesOf(reassign.kgo), movesOf(reassign.java)
-		if t.Log(c.name, "kgo", ours, "Java", theirs); ours != c.least || theirs < ours {
+		ours := movesOf(reassign.kgo)
+		theirs := movesOf(reassign.java)
+		t.Log(c.name, "kgo", ours, "Java", theirs)
+		if ours != c.least || theirs < ours {
 			t.Fail()
 		}
 		topics.kgo(t, "--delete --topic "+c.name).output()

@@ -22,16 +22,21 @@ import (
 // certificate has a CN and no other name.
 const makeStores = `set -e
 kt() { keytool -J-XX:TieredStopAtLevel=1 -noprompt "$@"; }
-for ca in ca other; do openssl req -x509 -newkey rsa:2048 -nodes -keyout $ca.key -out $ca.pem -subj /CN=$ca -days 2; done
+for ca in ca other; do
+  openssl req -x509 -newkey rsa:2048 -nodes -keyout $ca.key -out $ca.pem -subj /CN=$ca -days 2
+done
 sign() {
-  openssl req -newkey rsa:2048 -nodes -keyout $1.key -subj /CN=$2 | openssl x509 -req -CA $3.pem -CAkey $3.key -days 2 -set_serial $RANDOM -out $1.pem
+  openssl req -newkey rsa:2048 -nodes -keyout $1.key -subj /CN=$2 |
+    openssl x509 -req -CA $3.pem -CAkey $3.key -days 2 -set_serial $RANDOM -out $1.pem
   openssl pkcs12 -export -in $1.pem -inkey $1.key -certfile $3.pem -name $1 -passout pass:storepass -out $1.p12
 }
 sign broker localhost ca; sign client client ca; sign stranger stranger other
 kt -importcert -file ca.pem -alias ca -keystore trust.jks -storetype JKS -storepass trustpass
 kt -importcert -file ca.pem -alias ca -keystore really-p12.jks -storetype PKCS12 -storepass trustpass
-kt -importkeystore -srckeystore client.p12 -srcstorepass storepass -srcalias client -destkeystore client.jks -deststoretype JKS -deststorepass storepass -destkeypass keypass
-kt -importkeystore -srckeystore client.p12 -srcstorepass storepass -destkeystore both.p12 -deststoretype PKCS12 -deststorepass storepass
+kt -importkeystore -srckeystore client.p12 -srcstorepass storepass -srcalias client \
+  -destkeystore client.jks -deststoretype JKS -deststorepass storepass -destkeypass keypass
+kt -importkeystore -srckeystore client.p12 -srcstorepass storepass \
+  -destkeystore both.p12 -deststoretype PKCS12 -deststorepass storepass
 kt -importcert -file ca.pem -alias ca -keystore both.p12 -storepass storepass
 openssl pkcs8 -topk8 -in client.key -v1 PBE-SHA1-3DES -passout pass:keypass -out client-3des.key
 openssl pkcs8 -topk8 -in client.key -v2 aes-256-cbc -passout pass:keypass -out client-aes.key
@@ -65,7 +70,8 @@ func startSecured(t *testing.T) *secured {
 	kafkatest.Must(t, err)
 	topics.kgo(t, "--create --topic secret --bootstrap-server "+s.plain).output()
 	for _, mechanism := range []string{"SCRAM-SHA-256", "SCRAM-SHA-512"} {
-		configs.kgo(t, "--alter --user carol --add-config "+mechanism+"=[password=sécret²] --bootstrap-server "+s.plain).output()
+		configs.kgo(t, "--alter --user carol --add-config "+mechanism+"=[password=sécret²]"+
+			" --bootstrap-server "+s.plain).output()
 	}
 	return s
 }
@@ -74,17 +80,23 @@ func (s *secured) settings(port int) []string {
 	var listeners []string
 	names := []string{"PLAINTEXT", "SSL", "MUTUAL", "SASL_PLAINTEXT", "SASL_SSL", "FAR"}
 	for i, address := range []*string{&s.plain, &s.ssl, &s.mutual, &s.sasl, &s.saslSSL, &s.far} {
-		*address, listeners = fmt.Sprint("localhost:", port+i), append(listeners, fmt.Sprintf("%s://127.0.0.1:%d", names[i], port+i))
+		*address = fmt.Sprint("localhost:", port+i)
+		listeners = append(listeners, fmt.Sprintf("%s://127.0.0.1:%d", names[i], port+i))
 	}
-	advertised := strings.NewReplacer("127.0.0.1", "localhost", fmt.Sprint(":", port+5), fmt.Sprint(":", port+6)).Replace(strings.Join(listeners, ","))
+	advertise := strings.NewReplacer("127.0.0.1", "localhost", fmt.Sprint(":", port+5), fmt.Sprint(":", port+6))
+	advertised := advertise.Replace(strings.Join(listeners, ","))
 	settings := []string{
-		fmt.Sprintf("listeners=%s,CONTROLLER://127.0.0.1:%d", strings.Join(listeners, ","), port-1), "advertised.listeners=" + advertised,
-		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,FAR:PLAINTEXT,SSL:SSL,MUTUAL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
+		fmt.Sprintf("listeners=%s,CONTROLLER://127.0.0.1:%d", strings.Join(listeners, ","), port-1),
+		"advertised.listeners=" + advertised,
+		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,FAR:PLAINTEXT,SSL:SSL,MUTUAL:SSL," +
+			"SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
 		"ssl.keystore.location=" + s.dir + "/broker.p12", "ssl.keystore.type=PKCS12", "ssl.keystore.password=storepass",
 		"ssl.truststore.location=" + s.dir + "/trust.jks", "listener.name.mutual.ssl.client.auth=required",
-		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER", "listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512",
+		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+		"listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512",
 		"connections.max.reauth.ms=2000", "connection.failed.authentication.delay.ms=0",
-		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer", "allow.everyone.if.no.acl.found=true", "super.users=User:ANONYMOUS",
+		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+		"allow.everyone.if.no.acl.found=true", "super.users=User:ANONYMOUS",
 	}
 	const modules = "org.apache.kafka.common.security."
 	for _, listener := range []string{"sasl_plaintext", "sasl_ssl"} {
@@ -102,14 +114,17 @@ func (s *secured) settings(port int) []string {
 // issueToken gives out the unsigned tokens that a broker takes by default, for four seconds each.
 func (s *secured) issueToken(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	if id, secret, _ := r.BasicAuth(); id != "app" || secret != "appsecret" || r.FormValue("grant_type") != "client_credentials" {
+	id, secret, _ := r.BasicAuth()
+	if id != "app" || secret != "appsecret" || r.FormValue("grant_type") != "client_credentials" {
 		w.WriteHeader(http.StatusUnauthorized)
 		_, _ = fmt.Fprintf(w, `{"error":"invalid_client","error_description":%q}`, r.Form.Encode())
 		return
 	}
 	s.tokens.Add(1)
-	part, now := base64.RawURLEncoding.EncodeToString, float64(time.Now().UnixMilli())/1000
-	_, _ = fmt.Fprintf(w, `{"expires_in":4,"access_token":"%s.%s."}`, part([]byte(`{"alg":"none"}`)), part(fmt.Appendf(nil, `{"sub":"app","iat":%.3f,"exp":%.3f}`, now-1, now+4)))
+	part := base64.RawURLEncoding.EncodeToString
+	now := float64(time.Now().UnixMilli()) / 1000
+	_, _ = fmt.Fprintf(w, `{"expires_in":4,"access_token":"%s.%s."}`, part([]byte(`{"alg":"none"}`)),
+		part(fmt.Appendf(nil, `{"sub":"app","iat":%.3f,"exp":%.3f}`, now-1, now+4)))
 }
 
 // file saves text, in which @ is the folder of the stores.

@@ -67,10 +67,13 @@ func newProcess(t *testing.T, program, line string) *process {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	p := &process{Cmd: exec.CommandContext(ctx, program, args...), t: t}
-	p.Env = append(os.Environ(), "KAFKA_OPTS=-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8", "KGO_OUTPUT=", "KGO_COMMAND_CONFIG=", "AWS_EC2_METADATA_DISABLED=true")
-	p.Stdout, p.Stderr = &p.stdout, &p.stderr
+	p.Env = append(os.Environ(), "KAFKA_OPTS=-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8", "KGO_OUTPUT=",
+		"KGO_COMMAND_CONFIG=", "AWS_EC2_METADATA_DISABLED=true")
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
 	t.Cleanup(func() {
-		if cancel(); p.Process != nil && p.ProcessState == nil {
+		cancel()
+		if p.Process != nil && p.ProcessState == nil {
 			_ = p.Wait()
 		}
 	})
@@ -107,17 +110,22 @@ func (p *process) output() string {
 // a different word for each, so that both can make the same change. Masks hide what may differ.
 func (tool tool) same(t *testing.T, line string, masks ...func(string) string) (java, kgo *process) {
 	t.Helper()
-	java, kgo = tool.java(t, strings.ReplaceAll(line, "{}", "JVM")), tool.kgo(t, strings.ReplaceAll(line, "{}", "KGO"))
-	javaCode, kgoCode := java.exit(), kgo.exit()
+	java = tool.java(t, strings.ReplaceAll(line, "{}", "JVM"))
+	kgo = tool.kgo(t, strings.ReplaceAll(line, "{}", "KGO"))
+	javaCode := java.exit()
+	kgoCode := kgo.exit()
 	either := strings.NewReplacer("JVM", "{}", "KGO", "{}")
-	want, got := either.Replace(java.stdout.String()), either.Replace(kgo.stdout.String())
+	want := either.Replace(java.stdout.String())
+	got := either.Replace(kgo.stdout.String())
 	// The groups tool exits with 0 after reporting an error.
 	javaFailed := javaCode != 0 || strings.Contains(want, "\nError: ")
 	for _, mask := range masks {
-		want, got = mask(want), mask(got)
+		want = mask(want)
+		got = mask(got)
 	}
 	if got != want || javaFailed != (kgoCode != 0) {
-		t.Errorf("%s %s\nJava exits with %d:\n%.3000q\n%.600s\nkgo exits with %d:\n%.3000q\n%.600s", tool.kgoName, line, javaCode, want, &java.stderr, kgoCode, got, &kgo.stderr)
+		t.Errorf("%s %s\nJava exits with %d:\n%.3000q\n%.600s\nkgo exits with %d:\n%.3000q\n%.600s", tool.kgoName, line,
+			javaCode, want, &java.stderr, kgoCode, got, &kgo.stderr)
 	}
 	return java, kgo
 }

@@ -68,7 +68,8 @@ func open(ctx context.Context, start func(*Cluster) error) (c *Cluster, err erro
 	if c.Kgo, err = c.Build(ctx, "."); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(c.scratch))
 	}
-	if err = start(c); err == nil {
+	err = start(c)
+	if err == nil {
 		err = c.readSettings()
 	}
 	if err != nil {

@@ -62,7 +62,8 @@ func (o *compareOptions) run(context.Context) (output.Result, error) {
 			return nil, fmt.Errorf("%s is of a run that failed: %w", o.paths[i], err)
 		}
 	}
-	base, next := results[0], results[1]
+	base := results[0]
+	next := results[1]
 	changes, err := perf.Compare(base, next, perf.Tolerance{Share: float64(o.tolerance), Slack: o.slack}, o.figures...)
 	if err != nil {
 		return nil, err
