@@ -20,9 +20,9 @@ const (
 // Run calls transform for each record, and commits whenever it has caught up, and otherwise every 100 ms. transform
 // sends its results with [Session.Send], and returns that call's error. After a rewind it sees records again.
 //
-// Run returns nil when a consumer with [consume.Config.Until] has committed all. Otherwise it ends with ctx, an error of
-// transform or of Poll, [ErrRejected], [produce.ErrFatal], or the tenth failure in a row. What is not committed by then
-// is rewound, unless the error is [produce.ErrCommitAgain].
+// Run returns nil when a consumer with [consume.Config.Until] has committed all. Otherwise it ends with ctx, an error
+// of transform or of Poll, [ErrRejected], [produce.ErrFatal], or the tenth failure in a row. What is not committed by
+// then is rewound, unless the error is [produce.ErrCommitAgain].
 func (s *Session) Run(ctx context.Context, transform func(context.Context, consume.Record) error) error {
 	for failures := 0; ; {
 		atEnd, err := s.runTransaction(ctx, transform)

@@ -165,7 +165,9 @@ func TestARebalanceInsideATransactionRewinds(t *testing.T) {
 	third := job.Start(config)
 	done := make(chan error)
 	go func() {
-		done <- third.Run(ctx, func(ctx context.Context, in consume.Record) error { return third.Send(ctx, job.Result(in)) })
+		done <- third.Run(ctx, func(ctx context.Context, in consume.Record) error {
+			return third.Send(ctx, job.Result(in))
+		})
 	}()
 	finish(job, second)
 	kafkatest.Must(t, <-done)

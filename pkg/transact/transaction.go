@@ -37,7 +37,8 @@ func (s *Session) begin(ctx context.Context) error {
 //   - [ErrRewound]: nothing is committed. Drop what was worked out from those records, and poll again.
 //   - [ErrRejected]: the same, but the same output would fail again.
 //   - [produce.ErrCommitAgain]: time ran out, and the commit may have happened. Call Commit again.
-//   - [produce.ErrFatal], of which [produce.ErrFenced] is one: close the session. A new one goes on from the last commit.
+//   - [produce.ErrFatal], of which [produce.ErrFenced] is one: close the session.
+//     A new one goes on from the last commit.
 func (s *Session) Commit(ctx context.Context) error {
 	if err := s.check(); err != nil || s.state == ready {
 		return err
@@ -80,7 +81,8 @@ func (s *Session) sendPositions(ctx context.Context) error {
 
 // Abort takes back all that was sent since the last commit, and rewinds the consumer, so that Poll returns the same
 // records again. Until then, Send and Commit fail with [ErrRewound]. Its errors are [produce.ErrCommitAgain] after a
-// Commit that did not finish, [produce.ErrFatal], and [produce.ErrRetriable], after which the next Poll finishes the abort.
+// Commit that did not finish, [produce.ErrFatal], and [produce.ErrRetriable], after which the next Poll finishes
+// the abort.
 func (s *Session) Abort(ctx context.Context) error {
 	switch {
 	case s.fatal != nil:

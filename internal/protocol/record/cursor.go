@@ -40,7 +40,8 @@ func (n Names) of(raw []byte) string {
 	const mostNames, longestName = 1024, 256
 	name, known := n[string(raw)]
 	if !known {
-		if name = string(raw); n != nil && len(n) < mostNames && len(name) <= longestName {
+		name = string(raw)
+		if n != nil && len(n) < mostNames && len(name) <= longestName {
 			n[name] = name
 		}
 	}
@@ -49,9 +50,10 @@ func (n Names) of(raw []byte) string {
 
 // Records returns a cursor over plain, which is what follows b's header, decompressed if b has a codec.
 func (b Batch) Records(plain []byte) Cursor {
-	c := Cursor{rest: plain, left: b.int32At(countAt), baseOffset: b.int64At(baseOffsetAt), baseTimestamp: b.int64At(firstTimestampAt)}
+	c := Cursor{rest: plain, left: b.Count(), baseOffset: b.BaseOffset(), baseTimestamp: b.FirstTimestamp()}
 	if b.LogAppendTime() {
-		c.logAppendTime, c.baseTimestamp = true, b.int64At(maxTimestampAt)
+		c.logAppendTime = true
+		c.baseTimestamp = b.MaxTimestamp()
 	}
 	return c
 }
@@ -66,10 +68,13 @@ func (c *Cursor) Next(r *Record) error {
 	if len(body.rest) == 0 {
 		return ErrCorrupt
 	}
-	c.rest, c.left, body.rest = in.rest, c.left-1, body.rest[1:]
+	c.rest = in.rest
+	c.left--
+	body.rest = body.rest[1:] // a record has no attributes
 
 	r.Timestamp = c.baseTimestamp
-	if delta := body.varint(); !c.logAppendTime {
+	delta := body.varint()
+	if !c.logAppendTime {
 		r.Timestamp += delta
 	}
 	r.Offset = c.baseOffset + body.varint()
@@ -99,7 +104,7 @@ func (f *fields) varint() int64 {
 	}
 	v, n := binary.Varint(f.rest)
 	if n <= 0 {
-		f.rest, f.failed = nil, true
+		*f = fields{failed: true}
 		return 0
 	}
 	f.rest = f.rest[n:]
@@ -109,7 +114,7 @@ func (f *fields) varint() int64 {
 func (f *fields) nullable() []byte {
 	size := f.varint()
 	if size > int64(len(f.rest)) {
-		f.rest, f.failed = nil, true
+		*f = fields{failed: true}
 	}
 	if size < 0 || f.failed {
 		return nil

@@ -35,7 +35,8 @@ func (d *Decompressor) Decompress(out []byte, b Batch) ([]byte, error) {
 		buffer := bytes.NewBuffer(out)
 		_, err = buffer.ReadFrom(io.LimitReader(reader, int64(d.Limit)+1))
 		_ = reader.Close()
-		if out = buffer.Bytes(); len(out)-start > d.Limit {
+		out = buffer.Bytes()
+		if len(out)-start > d.Limit {
 			err = ErrTooLarge
 		}
 	}
@@ -48,7 +49,8 @@ func (d *Decompressor) Decompress(out []byte, b Batch) ([]byte, error) {
 // appendZstd stands in for kafka-go's reader, which allocates whatever window a frame claims, and copies all twice.
 func (d *Decompressor) appendZstd(out, data []byte) (_ []byte, err error) {
 	if d.zstd == nil {
-		if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(d.Limit))); err != nil {
+		d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(d.Limit)))
+		if err != nil {
 			return nil, err
 		}
 	}

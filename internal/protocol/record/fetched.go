@@ -34,6 +34,18 @@ func (b Batch) Verify() error {
 	return nil
 }
 
+// BaseOffset is that of the first record that the batch had when it was stored.
+func (b Batch) BaseOffset() int64 { return b.int64At(baseOffsetAt) }
+
+// Count is the number of records that the batch has now.
+func (b Batch) Count() int32 { return b.int32At(countAt) }
+
+// FirstTimestamp is what the records' timestamps are relative to.
+func (b Batch) FirstTimestamp() int64 { return b.int64At(firstTimestampAt) }
+
+// MaxTimestamp is that of the newest record.
+func (b Batch) MaxTimestamp() int64 { return b.int64At(maxTimestampAt) }
+
 // NextOffset follows the batch, whatever records compaction has taken out of it.
 func (b Batch) NextOffset() int64 {
 	return b.int64At(baseOffsetAt) + int64(b.int32At(lastOffsetDeltaAt)) + 1
