@@ -46,6 +46,7 @@ func runScripts(t *testing.T, dir string) {
 			}
 			env.Defer(func() { _ = cluster.Close() })
 			env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
+			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, ".config"))
 			env.Setenv("FORMATS", formats)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")

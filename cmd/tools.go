@@ -7,6 +7,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/contexts"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/partitions"
@@ -65,6 +66,7 @@ func jobs() []job {
 			{"sandbox", "", "", sandbox.New},
 		}},
 		{setUp, []tool{
+			{"context", "", "", contexts.New},
 			{"link", "", "", func(env *cli.Env) *cobra.Command { return link.New(env, javaTools()) }},
 			{"completion", "", "", newCompletion},
 		}},

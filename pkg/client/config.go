@@ -61,6 +61,12 @@ type Config struct {
 	// Dial, if set, opens the transport in place of TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
+	// Guard, if set, is asked before any request that would change the cluster leaves, with the cluster id that the
+	// receiving broker gave. If it returns an error, the request fails with that and is not sent, and no topic is
+	// created by being asked for. Producing, joining a group and committing are changes; validating one is not.
+	// Guard must return quickly.
+	Guard func(clusterID string) error
+
 	// Logger, if set, gets every event that Hooks has, at level Debug. Secrets, records and the content of requests
 	// are never logged.
 	Logger *slog.Logger

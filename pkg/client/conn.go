@@ -27,6 +27,8 @@ type Conn struct {
 	served       atomic.Int64  // replies so far
 	stopped      chan struct{} // closed when every call is done
 
+	clusterID atomic.Pointer[string] // nil until the broker has told it
+
 	writer  chan struct{} // held by whoever writes; guards the next five
 	renewAt time.Time     // when to authenticate again; zero for never
 	lastID  int32

@@ -18,6 +18,9 @@ const writeBytes = 64 << 10
 // written and no Done is called. After that point a failure goes to each Done, and the broker may or may not
 // have acted. If ctx ends during the write, so does the connection.
 func (c *Conn) Send(ctx context.Context, calls ...Call) error {
+	if err := c.guard(ctx, calls); err != nil {
+		return err
+	}
 	select {
 	case c.writer <- struct{}{}:
 	case <-ctx.Done():

@@ -31,10 +31,25 @@ func (c *Client) askView(ctx context.Context, query MetadataQuery) (view, error)
 	return answer, explainHangUp(ctx, conn, err)
 }
 
-func (c *Conn) askView(ctx context.Context, query MetadataQuery) (view, error) {
-	if c.config.usesControllers() {
-		return c.askControllers(ctx, query)
+func (c *Conn) askView(ctx context.Context, query MetadataQuery) (answer view, err error) {
+	if query.CreateTopics {
+		query.CreateTopics, err = c.mayCreateTopics(ctx)
+		if err != nil {
+			return view{}, err
+		}
 	}
+	if c.config.usesControllers() {
+		answer, err = c.askControllers(ctx, query)
+	} else {
+		answer, err = c.askBroker(ctx, query)
+	}
+	if id := answer.ClusterID; err == nil {
+		c.clusterID.Store(&id)
+	}
+	return answer, err
+}
+
+func (c *Conn) askBroker(ctx context.Context, query MetadataQuery) (view, error) {
 	// Before this version a broker may create any topic that is named, so all topics are asked for instead.
 	const firstWithoutCreation = 4
 	named := !query.AllTopics && len(query.Topics) > 0

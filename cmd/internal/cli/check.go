@@ -56,6 +56,9 @@ func (c *invocation) addFlags(flags *pflag.FlagSet) {
 	if c.actionsThat(takesDryRun) != nil && flags.Lookup("dry-run") == nil {
 		flags.Bool("dry-run", false, "check the change and show it, but do not make it")
 	}
+	if c.actionsThat(isDestructive) != nil {
+		flags.BoolVar(&c.env.yes, "yes", false, "go on without asking, on a cluster that a context protects")
+	}
 	if c.actionsThat(canWatch) != nil {
 		flags.DurationVar(&c.watchInterval, "watch", 0, "look again after each `duration`, such as 2s, and show rates")
 	}

@@ -54,6 +54,8 @@ type Action struct {
 	ReadOnly bool
 	// DryRun says how the action takes --dry-run, which every action that changes a cluster does.
 	DryRun DryRun
+	// Destructive brings --yes. Such an action calls its cluster's Confirm once it knows what it will touch.
+	Destructive bool
 
 	// Load reads and checks the action's input, before there is a connection.
 	Load func(context.Context) error
@@ -84,6 +86,8 @@ type Connection interface {
 	// Admin returns the same client each time, until Close.
 	Admin(context.Context) (*admin.Admin, error)
 	Close()
+	// AddCompletions offers values for the flags of AddFlags.
+	AddCompletions(*cobra.Command)
 }
 
 // Build returns the command as Cobra runs it. Its PreRunE checks the command line, and does nothing else.
@@ -96,6 +100,9 @@ func (c Command) Build(env *Env) *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return call.run(command.Context()) },
 	}
 	call.addFlags(command.Flags())
+	if c.Cluster != nil {
+		c.Cluster.AddCompletions(command)
+	}
 	if !env.AsJavaTool {
 		addShortNames(command.Flags())
 	}

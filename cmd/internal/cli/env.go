@@ -24,4 +24,6 @@ type Env struct {
 
 	// line is the command line in pflag's grammar.
 	line []string
+	// yes is the value of --yes.
+	yes bool
 }

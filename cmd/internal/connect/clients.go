@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 
+	"github.com/kgo-cli/kgo/cmd/internal/contextfile"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"
@@ -22,6 +23,9 @@ func Configure[C any](ctx context.Context, c *Cluster, defaults client.Propertie
 	config, err = parse(properties)
 	if err != nil {
 		return config, err
+	}
+	if p := c.protections(); p.reach(contextfile.ReadOnly) {
+		clientOf(&config).Guard = p.guard
 	}
 	err = c.complete(ctx, clientOf(&config))
 	return config, err
@@ -78,5 +82,8 @@ func (c *Cluster) Close() {
 	if c.client != nil {
 		c.client.Close()
 		c.client = nil
+	}
+	if c.target != nil {
+		c.target.Close()
 	}
 }

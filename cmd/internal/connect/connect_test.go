@@ -20,7 +20,9 @@ import (
 // variables stand in for the environment.
 type variables map[string]string
 
-func (v variables) env() *cli.Env { return &cli.Env{Getenv: func(name string) string { return v[name] }} }
+func (v variables) env() *cli.Env {
+	return &cli.Env{Getenv: func(name string) string { return v[name] }}
+}
 
 // parse returns the cluster that a command line names.
 func parse(t *testing.T, env *cli.Env, line ...string) *connect.Cluster {

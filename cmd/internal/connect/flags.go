@@ -3,17 +3,22 @@ package connect
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/contextfile"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// These give the cluster's address, and a properties file, to commands that are not told one.
+// These give the cluster's address, a properties file, or a context to commands that are not told one.
 const (
 	BootstrapVariable = "KGO_BOOTSTRAP_SERVER"
 	ConfigVariable    = "KGO_COMMAND_CONFIG"
+	ContextVariable   = "KGO_CONTEXT"
 )
 
 // Cluster is a command's way to a cluster. A command sets the exported fields, and hands it to the skeleton.
@@ -25,26 +30,44 @@ type Cluster struct {
 	OldConfigNames []string
 	// Controllers adds --bootstrap-controller.
 	Controllers bool
+	// NoContext is for the command that makes contexts, whose cluster is never given by one.
+	NoContext bool
 
-	bootstrap  string
-	controller string
-	zookeeper  string
-	configFile string
-	pairs      []string
-	overrides  client.Properties
+	flags       *pflag.FlagSet // nil if there is no command line
+	contextName string
+	bootstrap   string
+	controller  string
+	zookeeper   string
+	configFile  string
+	pairs       []string
+	overrides   client.Properties
 
-	given  client.Properties // all of the above, once read
-	client *client.Client
+	// A command that copies has two clusters. The target's flags have a prefix.
+	source, target *Cluster
+	prefix         string
+	isSource       bool // whether a target turned out to be its source's own cluster
+
+	// These are read on first use.
+	context    contextfile.Context
+	unresolved client.Properties
+	given      client.Properties
+	protected  *protections
+	client     *client.Client
 }
 
-// AddFlags defines --bootstrap-server, --command-config and --zookeeper. The skeleton calls it after the command's
-// own flags are defined, so a command that needs these among its own may call it first.
+// AddFlags defines --bootstrap-server, --context, --command-config and --zookeeper. The skeleton calls it after the
+// command's own flags are defined, so a command that needs these among its own may call it first.
 func (c *Cluster) AddFlags(flags *pflag.FlagSet) {
 	if flags.Lookup("bootstrap-server") != nil {
 		return
 	}
+	c.flags = flags
 	flags.StringVar(&c.bootstrap, "bootstrap-server", "",
 		"`host:port` of one or more brokers, with commas (default $"+BootstrapVariable+")")
+	if !c.NoContext {
+		flags.StringVar(&c.contextName, "context", "",
+			"`name` of the context to use (default $"+ContextVariable+", or else the current one)")
+	}
 	if c.Controllers {
 		flags.StringVar(&c.controller, "bootstrap-controller", "",
 			"`host:port` of one or more KRaft controllers, in place of brokers")
@@ -56,14 +79,38 @@ func (c *Cluster) AddFlags(flags *pflag.FlagSet) {
 		"look the brokers up at this `host:port[/chroot]`, on a cluster that has ZooKeeper")
 }
 
+// AddCompletions has the shell offer the names of contexts.
+func (c *Cluster) AddCompletions(command *cobra.Command) {
+	for _, flag := range []string{"context", "to-context"} {
+		if command.Flags().Lookup(flag) != nil {
+			_ = command.RegisterFlagCompletionFunc(flag, CompleteContexts(c.Env)) // It fails only for an unknown flag.
+		}
+	}
+}
+
+// CompleteContexts offers the names of contexts.
+func CompleteContexts(env *cli.Env) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		isOther := func(name string) bool { return !strings.HasPrefix(name, typed) }
+		return slices.DeleteFunc(contextfile.Open(env.Getenv).Names(), isOther), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
 // FromFlags returns the cluster that another command's parsed flags name, without that command's own properties.
 func FromFlags(env *cli.Env, flags *pflag.FlagSet) *Cluster {
 	c := &Cluster{Env: env}
 	c.bootstrap, _ = flags.GetString("bootstrap-server")
+	c.contextName, _ = flags.GetString("context")
 	c.configFile, _ = flags.GetString("command-config")
 	c.zookeeper, _ = flags.GetString("zookeeper")
 	return c
 }
+
+// FromContext returns a context's cluster.
+func FromContext(env *cli.Env, name string) *Cluster { return &Cluster{Env: env, contextName: name} }
+
+// hasFlag is true also for a flag with an empty value, which is what a script's unset variable gives.
+func (c *Cluster) hasFlag(name string) bool { return c.flags != nil && c.flags.Changed(c.prefix+name) }
 
 // AddPropertyFlag defines --command-property.
 func (c *Cluster) AddPropertyFlag(flags *pflag.FlagSet) {

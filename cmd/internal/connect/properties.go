@@ -21,11 +21,10 @@ const (
 	controllersKey = "bootstrap.controllers"
 )
 
-// Properties merges, from the weakest to the strongest: defaults, the environment, the file, --command-property
-// and the other flags. It reads files once, since one may be a pipe.
+// Properties returns those of [Cluster.Unresolved] with the values of config providers, on top of defaults.
 func (c *Cluster) Properties(ctx context.Context, defaults client.Properties) (client.Properties, error) {
 	if c.given == nil {
-		given, err := c.read(ctx)
+		given, err := c.resolve(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -41,18 +40,16 @@ func (c *Cluster) Properties(ctx context.Context, defaults client.Properties) (c
 }
 
 // Given returns a property as the user set it, once a client or its config has been made.
-func (c *Cluster) Given(key string) string { return strings.TrimSpace(c.given[key]) }
+func (c *Cluster) Given(key string) string { return trimmed(c.given, key) }
 
-func (c *Cluster) read(ctx context.Context) (client.Properties, error) {
-	given, err := cli.ReadSettings(cmp.Or(c.configFile, c.Env.Getenv(ConfigVariable)), "command-property", c.pairs)
+func trimmed(p client.Properties, key string) string { return strings.TrimSpace(p[key]) }
+
+func (c *Cluster) resolve(ctx context.Context) (client.Properties, error) {
+	given, err := c.Unresolved()
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(given, c.overrides)
-	if err := c.chooseAddress(given); err != nil {
-		return nil, err
-	}
-	given, err = given.Resolve(c.Env.Getenv)
+	given, err = given.Resolve(c.getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -63,31 +60,6 @@ func (c *Cluster) read(ctx context.Context) (client.Properties, error) {
 		given[serversKey], err = c.askZooKeeper(ctx, props.NewReader(given))
 	}
 	return given, err
-}
-
-// chooseAddress leaves in given the one address that counts. A file's address wins over the variable however the
-// file was named, so that its credentials never go to another cluster by accident.
-func (c *Cluster) chooseAddress(given client.Properties) error {
-	value := func(key string) string { return strings.TrimSpace(given[key]) }
-	switch {
-	case c.ByZooKeeper() && c.bootstrap != "":
-		return cli.Misuse("--zookeeper and --bootstrap-server cannot be used together")
-	case c.ByController() && (c.bootstrap != "" || c.ByZooKeeper()):
-		return cli.Misuse("--bootstrap-controller cannot be used with --bootstrap-server or --zookeeper")
-	case c.ByController():
-		given[controllersKey] = c.controller
-		delete(given, serversKey)
-		return nil
-	case c.bootstrap == "" && !c.ByZooKeeper() && value(serversKey) == "" && value(controllersKey) != "":
-		return nil
-	}
-	delete(given, controllersKey)
-	given[serversKey] = cmp.Or(c.bootstrap, value(serversKey), value(oldServersKey), c.Env.Getenv(BootstrapVariable))
-	if value(serversKey) == "" && !c.ByZooKeeper() {
-		return cli.Misusef("--bootstrap-server is required, unless %s or the property %s is set",
-			BootstrapVariable, serversKey)
-	}
-	return nil
 }
 
 // checkIDs refuses the ids that the protocol cannot carry, as the skeleton does for those given by flags.
