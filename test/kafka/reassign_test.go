@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/kgo-cli/kgo/internal/ops/rollout"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/assign"
@@ -174,7 +175,7 @@ func TestNewReplicasAreCreatedInTheirDirectories(t *testing.T) {
 	kafkatest.Must(t, err)
 	status.Reassign(t.Context(), a, plan.Replicas, plan.Dirs)
 	awaitTopic(t, "born", func(p admin.Partition) bool { return len(p.ISR) == 2 && len(p.Adding) == 0 })
-	disks, err := rollout.ReadDisks(t.Context(), a, []int32{2})
+	disks, err := snapshot.ReadDisks(t.Context(), a, []int32{2})
 	kafkatest.Must(t, err)
 	for replica, dir := range plan.Dirs {
 		if !disks.InDir(replica, dir) {
