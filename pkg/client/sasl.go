@@ -41,7 +41,11 @@ func (c *Conn) authenticate(ctx context.Context) error {
 			return err
 		}
 		if err := ErrorFor(reply.ErrorCode, reply.ErrorMessage); err != nil {
-			return c.refused(fmt.Sprintf("it does not accept the credentials (%v)", err))
+			cause := fmt.Sprintf("it does not accept the credentials (%v)", err)
+			if hinter, ok := steps.(auth.Hinter); ok {
+				cause += "; " + hinter.RefusalHint()
+			}
+			return c.refused(cause)
 		}
 		done, message, err = steps.Next(ctx, reply.AuthBytes)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"
+	"github.com/kgo-cli/kgo/pkg/kerberos"
 	"github.com/kgo-cli/kgo/pkg/mskiam"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
@@ -34,6 +35,9 @@ func Configure[C any](ctx context.Context, c *Cluster, defaults client.Propertie
 // complete adds the logger, and the SASL mechanisms that live in packages of their own.
 func (c *Cluster) complete(ctx context.Context, config *client.Config) error {
 	config.Logger = c.Env.Debug
+	if err := kerberos.Enable(config, c.Env.Getenv); err != nil {
+		return err
+	}
 	return mskiam.Enable(ctx, config)
 }
 

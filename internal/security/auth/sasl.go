@@ -44,12 +44,10 @@ func SASL(r *props.Reader) sasl.Mechanism {
 		mechanism, err = byPassword(name, r, login.Options)
 	case "OAUTHBEARER":
 		mechanism, err = oauth(r, login.Options)
-	case "":
-		err = errors.New("it is not set, which means Kerberos (GSSAPI), and that is not supported")
-	case "GSSAPI":
-		err = errors.New("GSSAPI, which is Kerberos, is not supported")
+	case "", "GSSAPI":
+		mechanism, err = kerberos(r, login)
 	default:
-		err = fmt.Errorf("%s is not PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM", name)
+		err = fmt.Errorf("%s is not PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER, GSSAPI or AWS_MSK_IAM", name)
 	}
 	if err != nil {
 		r.Fail("sasl.mechanism", err)
@@ -97,6 +95,9 @@ type Steps func(challenge []byte) (done bool, answer []byte, err error)
 
 // Next implements sasl.StateMachine.
 func (s Steps) Next(_ context.Context, challenge []byte) (bool, []byte, error) { return s(challenge) }
+
+// Hinter is a sasl.StateMachine that knows what to check when a broker refuses it.
+type Hinter interface{ RefusalHint() string }
 
 // IAM stands in for Amazon's mechanisms until package mskiam replaces it, so that other programs need not link
 // Amazon's SDK.
