@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -53,12 +51,10 @@ func writeCompletion(out io.Writer, root *cobra.Command, shell string) error {
 	}
 }
 
-type lister func(context.Context, *admin.Admin) []string
-
 func offerLiveNames(command *cobra.Command, env *cli.Env) {
-	for flag, list := range map[string]lister{"topic": topicNames, "group": groupNames} {
+	for _, flag := range []string{"topic", "group"} {
 		if command.Flags().Lookup(flag) != nil {
-			_ = command.RegisterFlagCompletionFunc(flag, completeFrom(list, env)) // It fails only for an unknown flag.
+			_ = command.RegisterFlagCompletionFunc(flag, completeFrom(flag, env)) // It fails only for an unknown flag.
 		}
 	}
 	for _, child := range command.Commands() {
@@ -68,18 +64,12 @@ func offerLiveNames(command *cobra.Command, env *cli.Env) {
 
 // completeFrom offers nothing if the cluster does not answer at once, since someone is waiting at a prompt. It leaves
 // out names that a shell could take for more than a word.
-func completeFrom(list lister, env *cli.Env) cobra.CompletionFunc {
+func completeFrom(flag string, env *cli.Env) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(command.Context(), 2*time.Second)
-		defer cancel()
 		cluster := connect.FromFlags(env, command.Flags())
 		cluster.Defaults = client.Properties{"retries": "0"}
 		defer cluster.Close()
-		a, err := cluster.Admin(ctx)
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		names := slices.DeleteFunc(list(ctx, a), func(name string) bool {
+		names := slices.DeleteFunc(cli.LiveNames(command.Context(), cluster, flag), func(name string) bool {
 			return !strings.HasPrefix(name, typed) || strings.ContainsFunc(name, isSpecialToShells)
 		})
 		return names, cobra.ShellCompDirectiveNoFileComp
@@ -88,20 +78,4 @@ func completeFrom(list lister, env *cli.Env) cobra.CompletionFunc {
 
 func isSpecialToShells(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-:/@+=,", r)
-}
-
-func topicNames(ctx context.Context, a *admin.Admin) (names []string) {
-	topics, _ := a.ListTopics(ctx)
-	for _, topic := range topics {
-		names = append(names, topic.Name)
-	}
-	return names
-}
-
-func groupNames(ctx context.Context, a *admin.Admin) (names []string) {
-	groups, _ := a.ListGroups(ctx, admin.GroupFilter{})
-	for _, group := range groups {
-		names = append(names, group.ID)
-	}
-	return names
 }

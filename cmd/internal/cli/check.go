@@ -163,14 +163,17 @@ func checkNames(rules *Rules, flag *pflag.Flag) {
 	if !slices.Contains([]string{"name", "id"}, kind) {
 		return
 	}
-	values := []string{flag.Value.String()}
-	if list, ok := flag.Value.(pflag.SliceValue); ok {
-		values = list.GetSlice()
-	}
-	for _, value := range values {
+	for _, value := range valuesOf(flag) {
 		rules.Check(utf8.ValidString(value), fmt.Sprintf("--%s is %.100q, which is not UTF-8", flag.Name, value))
 		// A name may be a list or a pattern, which is not sent as it is.
 		rules.Check(kind != "id" || len(value) <= math.MaxInt16,
 			fmt.Sprintf("--%s has %d bytes, and an id may have %d", flag.Name, len(value), math.MaxInt16))
 	}
+}
+
+func valuesOf(flag *pflag.Flag) []string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
 }

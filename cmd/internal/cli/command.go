@@ -68,15 +68,14 @@ type Action struct {
 	Watch func(context.Context, *admin.Admin) (output.Result, error)
 }
 
-// DryRun is an action's way to show what it would do. With either, [output.Printer.DryRun] tells the action.
+// DryRun is an action's way to show what it would do. With either, --dry-run sets [output.Printer.DryRun], and the
+// action gets an Admin that only validates. The skeleton defines the flag unless the command does.
 type DryRun int
 
 const (
-	// Validate has the skeleton define the flag. The action then gets an Admin that only validates, and its result
-	// is shown as a table, since Java's text would say that the change was made.
+	// Validate shows the result as a table, since Java's text would say that the change was made.
 	Validate DryRun = iota + 1
-	// OwnDryRun is for an action whose Java text is true of a dry run too, and that sees to it that nothing changes.
-	// The skeleton defines the flag only if the command does not.
+	// OwnDryRun is for a result whose Java text is true of a dry run too.
 	OwnDryRun
 )
 
@@ -97,7 +96,7 @@ func (c Command) Build(env *Env) *cobra.Command {
 		Use: c.Use, Short: c.Short, Long: c.Long, Example: c.Example,
 		Args:    cobra.ArbitraryArgs,
 		PreRunE: func(command *cobra.Command, args []string) error { return call.check(command.Flags(), args) },
-		RunE:    func(command *cobra.Command, _ []string) error { return call.run(command.Context()) },
+		RunE:    func(command *cobra.Command, _ []string) error { return call.run(command.Context(), command.Flags()) },
 	}
 	call.addFlags(command.Flags())
 	if c.Cluster != nil {

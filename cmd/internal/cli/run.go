@@ -6,12 +6,14 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 )
 
 // run carries out the action of a command line that has been checked.
-func (c *invocation) run(ctx context.Context) error {
+func (c *invocation) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if c.debug {
 		c.env.Debug = slog.New(slog.NewTextHandler(c.env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
@@ -30,7 +32,9 @@ func (c *invocation) run(ctx context.Context) error {
 	if result != nil {
 		c.env.Show(result)
 	}
-	err = c.report(err)
+	failure := err
+	err = c.report(failure)
+	c.suggestNames(ctx, flags, failure)
 	if validates && err == nil && c.env.Format != output.FormatJSON {
 		c.env.Notice("This was a dry run, and nothing was changed.")
 	}
@@ -57,6 +61,9 @@ func (c *invocation) perform(ctx context.Context) (output.Result, error) {
 	a, err := c.Cluster.Admin(ctx)
 	if err != nil {
 		return nil, shownError{err} // Java's tools fail on their settings before they would print their own line.
+	}
+	if c.env.DryRun {
+		a = a.DryRun()
 	}
 	if c.watchInterval > 0 {
 		return nil, c.watch(ctx, a)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Missing stands for an absent value in a table.
@@ -27,11 +28,14 @@ func Known[T int32 | int64](n T) *T {
 }
 
 // IfKnown is a number, or [Missing] for a JSON null.
-func IfKnown[T int32 | int64](n *T) string {
-	if n == nil {
+func IfKnown[T int32 | int64](n *T) string { return Optional(n, Number[T]) }
+
+// Optional is a formatted value, or [Missing] for a JSON null.
+func Optional[T any](value *T, format func(T) string) string {
+	if value == nil {
 		return Missing
 	}
-	return Number(*n)
+	return format(*value)
 }
 
 // List makes nil an empty list, which JSON would otherwise have as null.
@@ -84,4 +88,31 @@ func Bytes(n int64) string {
 		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f %s", size, units[0])
+}
+
+// Rate is a number of records in a second, for people.
+func Rate(perSecond float64) string {
+	if perSecond > 0 && perSecond < 10 {
+		return fmt.Sprintf("%.1f", perSecond)
+	}
+	return fmt.Sprintf("%.0f", perSecond)
+}
+
+// Duration is a time for people, in its two largest units.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < 0:
+		return "-" + Duration(d.Abs())
+	case d >= day:
+		return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
+	case d >= time.Hour:
+		return fmt.Sprintf("%dh%dm", d/time.Hour, d%time.Hour/time.Minute)
+	case d >= 10*time.Second:
+		return d.Truncate(time.Second).String()
+	case d >= time.Second:
+		return d.Truncate(100 * time.Millisecond).String()
+	default:
+		return d.Truncate(time.Millisecond).String()
+	}
 }

@@ -66,7 +66,7 @@ func (t *Target) Load(now time.Time, soleGroup string) (err error) {
 	case "shift-by":
 		t.forAll = admin.ShiftBy(t.shift)
 	case "to-datetime":
-		at, err := javatime.ParseTime(t.datetime)
+		at, err := javatime.ParseDateTime(t.datetime)
 		if err != nil {
 			return cli.Misusef("--to-datetime: %w", err)
 		}

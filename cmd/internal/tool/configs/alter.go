@@ -3,10 +3,14 @@ package configs
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/java/props"
+	"github.com/kgo-cli/kgo/internal/units"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
@@ -20,7 +24,10 @@ func (o *options) loadChange(context.Context) (err error) {
 		return err
 	}
 	for key, value := range o.change.Set {
-		o.change.Set[key] = strings.TrimSpace(value)
+		if err := props.CheckUTF8(key, value); err != nil {
+			return err
+		}
+		o.change.Set[key] = units.Expand(key, strings.TrimSpace(value))
 	}
 	o.change.Delete, err = cli.Keys("delete-config", o.remove)
 	if err != nil {
@@ -41,6 +48,7 @@ func (o *options) alter(ctx context.Context, a *admin.Admin) (output.Result, err
 	switch {
 	case kind.resource != 0:
 		resource := admin.Resource{Type: kind.resource, Name: o.names[0]}
+		o.env.WarnOfTypos(ctx, a, resource, slices.AppendSeq(slices.Clone(o.change.Delete), maps.Keys(o.change.Set)))
 		err = a.AlterConfigs(ctx, map[admin.Resource]admin.ConfigChange{resource: o.change})[resource]
 	case o.limits != nil:
 		err = o.alterQuota(ctx, a)
@@ -51,7 +59,7 @@ func (o *options) alter(ctx context.Context, a *admin.Admin) (output.Result, err
 	if o.names[0] == "" {
 		confirmation = fmt.Sprintf("Completed updating default config for %s in the cluster.", kind.plural)
 	}
-	return output.OutcomeOf(err, "altered", confirmation), err
+	return output.OutcomeOf(err, o.env.Done("altered"), confirmation), err
 }
 
 // parseSettings reads a=1,b=[2,3]. Its errors quote nothing, since a value may be a password.

@@ -29,17 +29,20 @@ type options struct {
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	o := &options{env: env, cluster: connect.Cluster{Env: env}}
+	o := &options{env: env, cluster: connect.Cluster{Env: env, Controllers: true}}
 	return cli.Command{
 		Use:   "configs --describe|--alter",
 		Short: "Show and change settings, quotas and SCRAM users (kafka-configs)",
 		Example: `  kgo configs --describe --topic orders --all
-  kgo configs --alter --topic orders --add-config 'retention.ms=86400000,cleanup.policy=[compact,delete]'
-  kgo configs --alter --entity-type users --entity-default --add-config producer_byte_rate=1048576
+  kgo configs --alter --topic orders --add-config 'retention.ms=7d,cleanup.policy=[compact,delete]'
+  kgo configs --alter --entity-type users --entity-default --add-config producer_byte_rate=1MiB
   kgo configs --alter --user billing --add-config-file scram.properties`,
 		Actions: []cli.Action{
 			{Flag: "describe", Help: "print what is set", ReadOnly: true, Admin: o.describe},
-			{Flag: "alter", Help: "set or delete settings, and leave the others", Load: o.loadChange, Admin: o.alter},
+			{
+				Flag: "alter", Help: "set or delete settings, and leave the others",
+				DryRun: cli.Validate, Load: o.loadChange, Admin: o.alter,
+			},
 		},
 		Flags:   o.addFlags,
 		Rules:   o.check,
@@ -54,7 +57,6 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.addFile, "add-config-file", "", "properties `file` of settings")
 	flags.StringSliceVar(&o.remove, "delete-config", nil, "`keys` to delete, with commas")
 	o.entities.addFlags(flags)
-	cli.NoController(flags)
 	cli.Obsolete(flags, "force") // It silenced prompts, of which there are none.
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/suggest"
+	"github.com/kgo-cli/kgo/internal/units"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
@@ -55,6 +57,9 @@ func (o *options) resourceNames(ctx context.Context, a *admin.Admin) ([]string, 
 		return nil, err
 	}
 	o.env.Say(fmt.Sprintf("The %s '%s' doesn't exist and doesn't have dynamic config.", k.singular(), o.names[0]))
+	if closest := suggest.Closest(o.names[0], names); closest != "" && !o.env.AsJavaTool {
+		o.env.Notice("Did you mean " + output.Harmless(closest) + "?")
+	}
 	return nil, nil
 }
 
@@ -131,7 +136,7 @@ func (r resources) Table(p *output.Printer) {
 	table := output.NewTable("Entity", "Setting", "Value", "Source")
 	for _, entity := range r.Entities {
 		for _, c := range entity.Configs {
-			table.Add(cmp.Or(entity.Name, "(default)"), c.Name, c.text(), c.Source)
+			table.Add(cmp.Or(entity.Name, "(default)"), c.Name, units.Explain(c.Name, c.text()), c.Source)
 		}
 	}
 	p.Table(table)

@@ -18,7 +18,7 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 	result := deletion{Groups: []deletedGroup{}}
 	failures := cli.Failures{listErr}
 	for _, outcome := range a.DeleteGroups(ctx, ids...) {
-		status := output.StatusOf(outcome.Err, "deleted")
+		status := output.StatusOf(outcome.Err, o.env.Done("deleted"))
 		result.Groups = append(result.Groups, deletedGroup{ID: outcome.Name, Status: status, err: outcome.Err})
 		failures.AddFor(fmt.Sprintf("group %q", outcome.Name), cli.Shown(outcome.Err))
 	}

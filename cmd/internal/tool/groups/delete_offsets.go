@@ -20,7 +20,7 @@ func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Res
 	group := o.soleGroup()
 	outcomes, err := a.DeleteOffsets(ctx, group, o.selection)
 	result := offsetDeletion{
-		Group: group, Partitions: output.PartitionStatuses(outcomes, "deleted"), outcomes: outcomes, err: err,
+		Group: group, Partitions: output.PartitionStatuses(outcomes, o.env.Done("deleted")), outcomes: outcomes, err: err,
 	}
 	if err != nil {
 		return result, cli.Shown(fmt.Errorf("group %q: %w", group, err))

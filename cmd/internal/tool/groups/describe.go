@@ -10,13 +10,39 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/lag"
 	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
 )
+
+// progress is a group with all that --describe finds out about it.
+type progress struct {
+	admin.GroupProgress
+	ages map[client.TopicPartition]lag.Age // nil unless asked for
+}
 
 func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	withOffsets := !o.members && !o.withState
+	found, err := o.lookUp(ctx, a, withOffsets || len(o.assertions) > 0)
+	failures := cli.Failures{err}
+	groups := output.Map(found, func(group admin.GroupProgress) progress { return progress{GroupProgress: group} })
+	if o.age || o.assertsAge {
+		failures.Add(o.addAges(ctx, a, groups))
+	}
+	described := output.Map(groups, func(group progress) describedGroup { return describedFrom(group, withOffsets) })
+	return description{Groups: described, groups: groups, options: o}, failures.Err()
+}
+
+// lookUp returns all the selected groups, and the failures of those that have one.
+func (o *options) lookUp(ctx context.Context, a *admin.Admin, withOffsets bool) ([]admin.GroupProgress, error) {
 	ids, listErr := o.selected(ctx, a)
-	groups := lookUp(ctx, a, ids, withOffsets || len(o.assertions) > 0)
+	var groups []admin.GroupProgress
+	if withOffsets {
+		groups = a.DescribeProgress(ctx, ids...)
+	} else {
+		withoutOffsets := func(group admin.Group) admin.GroupProgress { return admin.GroupProgress{Group: group} }
+		groups = output.Map(a.DescribeGroups(ctx, ids...), withoutOffsets)
+	}
 	if o.allGroups { // A group may expire between the two requests.
 		groups = slices.DeleteFunc(groups, func(g admin.GroupProgress) bool { return errors.Is(g.Err, kafka.GroupIdNotFound) })
 	}
@@ -31,16 +57,24 @@ func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, 
 		}
 	}
 	failures.Add(listErr)
-	described := output.Map(groups, func(group admin.GroupProgress) describedGroup { return describedFrom(group, withOffsets) })
-	return description{Groups: described, groups: groups, options: o}, failures.Err()
+	return groups, failures.Err()
 }
 
-func lookUp(ctx context.Context, a *admin.Admin, ids []string, withOffsets bool) []admin.GroupProgress {
-	if withOffsets {
-		return a.DescribeProgress(ctx, ids...)
+func (o *options) addAges(ctx context.Context, a *admin.Admin, groups []progress) error {
+	reader, err := o.cluster.Consumer(ctx, o.cluster.Defaults)
+	if err != nil {
+		return err
 	}
-	withoutOffsets := func(group admin.Group) admin.GroupProgress { return admin.GroupProgress{Group: group} }
-	return output.Map(a.DescribeGroups(ctx, ids...), withoutOffsets)
+	var failures cli.Failures
+	for i, group := range groups {
+		groups[i].ages = lag.Ages(ctx, a, reader, group.GroupProgress, o.env.Now())
+		for _, p := range group.Partitions {
+			if p.Err == nil { // Otherwise that has been said.
+				failures.AddFor(fmt.Sprintf("the age of group %q", group.ID), groups[i].ages[p.TopicPartition].Err)
+			}
+		}
+	}
+	return cli.Shown(failures.Err())
 }
 
 func isLeaderless(err error) bool {
@@ -50,7 +84,7 @@ func isLeaderless(err error) bool {
 type description struct {
 	Groups []describedGroup `json:"groups"`
 
-	groups  []admin.GroupProgress
+	groups  []progress
 	options *options
 }
 
@@ -80,7 +114,7 @@ func (d description) Table(p *output.Printer) {
 	}
 }
 
-func noteState(p *output.Printer, group admin.GroupProgress) {
+func noteState(p *output.Printer, group progress) {
 	switch group.State {
 	case admin.GroupEmpty:
 		p.Notice(fmt.Sprintf("\nConsumer group '%s' has no active members.", group.ID))
@@ -90,38 +124,15 @@ func noteState(p *output.Printer, group admin.GroupProgress) {
 }
 
 // table is nil for a group without offsets. Java prints the header of an empty list of members, and no other.
-func (d description) table(group admin.GroupProgress) *output.Table {
+func (d description) table(group progress) *output.Table {
 	switch o := d.options; {
 	case o.members:
 		return membersTable(group.Group, o.verbose)
 	case o.withState:
 		return stateTable(group.Group, o.verbose)
 	case len(group.Partitions) > 0:
-		return offsetsTable(group, o.verbose)
+		return offsetsTable(group, o.verbose, o.age)
 	default:
 		return nil
 	}
-}
-
-// Misses implements cli.Checked.
-func (d description) Misses() (misses []string) {
-	for _, group := range d.groups {
-		for _, assertion := range d.options.assertions {
-			value, err := figure(group, assertion.Name)
-			if err != nil {
-				misses = append(misses,
-					fmt.Sprintf("%v, but the %s of group %q cannot be told: %v", assertion, assertion.Name, group.ID, err))
-			} else if !assertion.Holds(float64(value)) {
-				misses = append(misses, fmt.Sprintf("%v, but group %q has %s=%d", assertion, group.ID, assertion.Name, value))
-			}
-		}
-	}
-	return misses
-}
-
-func figure(group admin.GroupProgress, name string) (int64, error) {
-	if name == "lag" {
-		return group.Backlog()
-	}
-	return int64(len(group.Members)), group.Err
 }

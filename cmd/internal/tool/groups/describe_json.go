@@ -15,6 +15,7 @@ type describedGroup struct {
 	Members     []describedMember `json:"members"`
 	// LagRecords is absent if any partition's lag is unknown.
 	LagRecords *int64               `json:"lag_records,omitempty"`
+	AgeSeconds *float64             `json:"age_seconds,omitempty"`
 	Partitions []describedPartition `json:"partitions,omitzero"`
 	Error      string               `json:"error,omitempty"`
 }
@@ -30,17 +31,18 @@ type describedMember struct {
 }
 
 type describedPartition struct {
-	Topic           string `json:"topic"`
-	Partition       int32  `json:"partition"`
-	CommittedOffset *int64 `json:"committed_offset"`
-	LeaderEpoch     *int32 `json:"leader_epoch"`
-	EndOffset       *int64 `json:"end_offset"`
-	LagRecords      *int64 `json:"lag_records"`
-	Member          string `json:"member,omitempty"`
-	Error           string `json:"error,omitempty"`
+	Topic           string   `json:"topic"`
+	Partition       int32    `json:"partition"`
+	CommittedOffset *int64   `json:"committed_offset"`
+	LeaderEpoch     *int32   `json:"leader_epoch"`
+	EndOffset       *int64   `json:"end_offset"`
+	LagRecords      *int64   `json:"lag_records"`
+	AgeSeconds      *float64 `json:"age_seconds,omitempty"`
+	Member          string   `json:"member,omitempty"`
+	Error           string   `json:"error,omitempty"`
 }
 
-func describedFrom(group admin.GroupProgress, withOffsets bool) describedGroup {
+func describedFrom(group progress, withOffsets bool) describedGroup {
 	entry := describedGroup{
 		listedGroup: listed(group.GroupListing), Members: []describedMember{}, Error: output.ErrorText(group.Err),
 	}
@@ -53,8 +55,11 @@ func describedFrom(group admin.GroupProgress, withOffsets bool) describedGroup {
 	entry.TargetEpoch = output.Known(group.TargetEpoch)
 	entry.Members = output.Map(group.Members, memberFrom)
 	if withOffsets {
-		entry.Partitions = output.Map(group.Partitions, partitionFrom)
+		entry.Partitions = output.Map(group.Partitions, group.partitionFrom)
 		entry.LagRecords = totalLag(entry.Partitions)
+	}
+	if oldest, err := group.oldest(); err == nil {
+		entry.AgeSeconds = new(oldest.Seconds())
 	}
 	return entry
 }
@@ -66,13 +71,16 @@ func memberFrom(m admin.Member) describedMember {
 	}
 }
 
-func partitionFrom(p admin.PartitionProgress) describedPartition {
+func (g progress) partitionFrom(p admin.PartitionProgress) describedPartition {
 	entry := describedPartition{
 		Topic: p.Topic, Partition: p.Partition, CommittedOffset: output.Known(p.Committed.Offset),
 		LeaderEpoch: output.Known(p.Committed.LeaderEpoch), EndOffset: output.Known(p.End), Error: output.ErrorText(p.Err),
 	}
 	if lag, known := p.Lag(); known {
 		entry.LagRecords = &lag
+	}
+	if age, read := g.ages[p.TopicPartition]; read && age.Err == nil {
+		entry.AgeSeconds = new(age.Seconds())
 	}
 	if p.Owner != nil {
 		entry.Member = p.Owner.ID

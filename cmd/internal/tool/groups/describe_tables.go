@@ -12,7 +12,7 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-func offsetsTable(group admin.GroupProgress, verbose bool) *output.Table {
+func offsetsTable(group progress, verbose, withAge bool) *output.Table {
 	type row = admin.PartitionProgress
 	owner := func(p row) admin.Member {
 		if p.Owner == nil {
@@ -33,6 +33,12 @@ func offsetsTable(group admin.GroupProgress, verbose bool) *output.Table {
 			}
 			return output.Missing
 		}),
+		output.Fixed("AGE", 10, func(p row) string {
+			if age, read := group.ages[p.TopicPartition]; read && age.Err == nil {
+				return output.Duration(age.Duration)
+			}
+			return output.Missing
+		}).If(withAge),
 		output.Fitted("CONSUMER-ID", 15, func(p row) string { return owner(p).ID }),
 		output.Fitted("HOST", 15, func(p row) string { return owner(p).Host }),
 		output.Fixed("CLIENT-ID", 0, func(p row) string { return owner(p).ClientID }),

@@ -12,6 +12,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/lag"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -32,7 +33,9 @@ type options struct {
 	filter              admin.GroupFilter
 	members, verbose    bool
 	timeoutMillis       int64
+	age, assertsAge     bool
 	assertions          []cli.Assertion
+	tracker             lag.Tracker
 
 	topics     []string
 	selection  admin.Selection
@@ -52,19 +55,24 @@ func New(env *cli.Env) *cobra.Command {
   kgo groups --describe --group billing
   kgo groups --describe --all-groups --members --output table
   kgo groups --describe --group billing --assert 'lag<=100' --wait 2m
+  kgo groups --describe --group billing --age
+  kgo groups --describe --all-groups --watch 2s
   kgo groups --reset-offsets --group billing --topic orders:0,1 --by-duration PT1H --execute
   kgo groups --simulate --topic orders:3 --topic refunds:3 --member-count 4 --strategy range`,
 		Actions: []cli.Action{
 			{Flag: "list", Help: "print the ids of groups", ReadOnly: true, Load: o.loadFilter, Admin: o.list},
-			{Flag: "describe", Help: "print offsets and lag, members or state", ReadOnly: true, Admin: o.describe},
+			{
+				Flag: "describe", Help: "print offsets and lag, members or state",
+				ReadOnly: true, Admin: o.describe, Watch: o.watch,
+			},
 			{
 				Flag: "reset-offsets", Help: "move the commits of groups that have no members",
-				Load: o.loadReset, Admin: o.resetOffsets,
+				DryRun: cli.OwnDryRun, Load: o.loadReset, Admin: o.resetOffsets,
 			},
-			{Flag: "delete", Help: "delete groups that have no members", Admin: o.delete},
+			{Flag: "delete", Help: "delete groups that have no members", DryRun: cli.Validate, Admin: o.delete},
 			{
 				Flag: "delete-offsets", Help: "delete one group's commits in some topics",
-				Load: o.loadSelection, Admin: o.deleteOffsets,
+				DryRun: cli.Validate, Load: o.loadSelection, Admin: o.deleteOffsets,
 			},
 			{Flag: "simulate", Help: "show who would read what, without a cluster", ReadOnly: true, Run: o.simulate},
 			{Flag: "validate-regex", ReadOnly: true, Run: o.validateRegex},
@@ -73,7 +81,7 @@ func New(env *cli.Env) *cobra.Command {
 		Rules:   o.check,
 		Cluster: &o.cluster,
 		Assert: &cli.Assert{
-			Help:  "exit with 3 unless this `comparison` of lag or members holds for each group",
+			Help:  "exit with 3 unless this `comparison` of lag, age or members holds for each group",
 			Parse: o.parseAssertions,
 			Wait:  true,
 		},
@@ -86,6 +94,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.groups, "group", nil, "group `id`; may be repeated")
 	flags.BoolVar(&o.allGroups, "all-groups", false, "every consumer group")
 	flags.Bool("offsets", false, "describe offsets and lag, which is the default")
+	flags.BoolVar(&o.age, "age", false, "add the age of each partition's oldest unread record")
 	flags.BoolVar(&o.members, "members", false, "describe members")
 	flags.StringVar(&o.states, "state", "",
 		"describe the state; with --list, show it, and keep only these `states` if any are given")
@@ -113,7 +122,9 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Needs("topic", "reset-offsets", "delete-offsets", "simulate")
 	rules.Needs("delete-offsets", "topic")
 	rules.Check(!rules.Has("delete-offsets") || o.soleGroup() != "", "--delete-offsets needs exactly one --group")
-	rules.Only("describe", "assert", "offsets", "members")
+	rules.Only("describe", "assert", "offsets", "members", "age")
+	rules.Excludes("age", "members", "state")
+	rules.Excludes("watch", "members", "state", "age", "verbose")
 	rules.Needs("state", "list", "describe")
 	rules.Needs("type", "list")
 	o.reset.check(rules)
@@ -129,11 +140,6 @@ func (o *options) check(rules *cli.Rules) {
 	if rules.Has("timeout") {
 		o.cluster.Override(timeoutKey, output.Number(o.timeoutMillis))
 	}
-}
-
-func (o *options) parseAssertions(texts []string) (err error) {
-	o.assertions, err = cli.ParseAssertions(texts, "lag", "members")
-	return err
 }
 
 // soleGroup is empty unless the command names one group, whose CSV then needs no column for it.

@@ -15,20 +15,19 @@ import (
 )
 
 type resetOptions struct {
-	target                  reset.Target
-	execute, dryRun, export bool
+	target          reset.Target
+	execute, export bool
 }
 
 func (r *resetOptions) addFlags(flags *pflag.FlagSet) {
 	flags.Bool("all-topics", false, "reset every partition that the group has committed")
 	r.target.AddFlags(flags)
-	flags.BoolVar(&r.dryRun, "dry-run", false, "only show the new offsets")
 	flags.BoolVar(&r.execute, "execute", false, "commit the new offsets")
 	flags.BoolVar(&r.export, "export", false, "print the new offsets as CSV, for --from-file")
 }
 
 func (r *resetOptions) check(rules *cli.Rules) {
-	rules.Only("reset-offsets", append(reset.Modes(), "all-topics", "dry-run", "execute", "export")...)
+	rules.Only("reset-offsets", append(reset.Modes(), "all-topics", "execute", "export")...)
 	if !rules.Has("reset-offsets") {
 		return
 	}
@@ -51,7 +50,7 @@ func (o *options) loadReset(ctx context.Context) error {
 }
 
 func (o *options) resetOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	if !o.reset.execute && !o.reset.dryRun {
+	if !o.reset.execute && !o.env.DryRun {
 		o.env.Notice("WARN: No action will be performed as the --execute option is missing.")
 	}
 	result := resets{Executed: o.reset.execute, export: o.reset.export, withGroup: o.soleGroup() == ""}

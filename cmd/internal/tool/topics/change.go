@@ -3,127 +3,137 @@ package topics
 import (
 	"context"
 	"errors"
-	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
-const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') could collide. " +
-	"To avoid issues it is best to use either, but not both."
+const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') " +
+	"could collide. To avoid issues it is best to use either, but not both."
 
-func (o *options) create(ctx context.Context) (err error) {
-	topic := admin.NewTopic{Name: o.topic, Partitions: o.partitions, ReplicationFactor: int16(o.replicationFactor)}
-	if topic.Configs, err = o.settings(); err != nil {
-		return err
+func (o *options) load(context.Context) (err error) {
+	if o.replicaAssignment != "" {
+		o.replicas, err = assign.ParseReplicas(o.replicaAssignment)
+		if err != nil {
+			return cli.Misusef("--replica-assignment: %w", err)
+		}
 	}
-	if topic.Replicas, err = o.replicas(); err != nil {
-		return err
-	}
-	if o.output == cli.Java && !o.placer.dryRun && strings.ContainsAny(o.topic, "._") {
-		o.env.Println(collisionWarning)
-	}
-
-	results := admin.Results{{Name: o.topic}}
-	if o.placer.active() || o.placer.dryRun {
-		results[0].Err = o.placeTopic(ctx, &topic)
-	}
-	if results.Err() == nil && o.placer.dryRun {
-		return o.printAssignments(results, map[string]assign.Replicas{o.topic: topic.Replicas})
-	} else if results.Err() == nil {
-		results = o.admin.CreateTopics(ctx, topic)
-	}
-	if o.ifNotExists && errors.Is(results.Err(), kafka.TopicAlreadyExists) {
-		return o.report(admin.Results{{Name: o.topic}}, "exists")
-	}
-	if o.output == cli.Java && results.Err() == nil {
-		o.env.Println("Created topic " + o.topic + ".")
-	}
-	return o.report(results, "created")
-}
-
-func (o *options) settings() (map[string]string, error) {
-	settings, err := cli.ReadSettings("", "config", o.configs)
-	for key, value := range settings {
-		settings[key] = strings.TrimSpace(value)
-	}
-	return settings, err
-}
-
-func (o *options) replicas() (assign.Replicas, error) {
-	if o.replicaAssignment == "" {
-		return nil, nil
-	}
-	replicas, err := assign.ParseReplicas(o.replicaAssignment)
-	if err != nil {
-		return nil, cli.Usage(fmt.Errorf("--replica-assignment: %w", err))
-	}
-	return replicas, nil
-}
-
-func (o *options) alter(ctx context.Context) error {
-	replicas, err := o.replicas()
+	o.settings.Delete, err = cli.Keys("delete-config", o.deleteConfigs)
 	if err != nil {
 		return err
 	}
-	names, err := o.targets(ctx)
-	if err != nil {
-		return o.fail(err)
+	o.settings.Set, err = cli.ReadSettings("", "config", o.configs)
+	for key, value := range o.settings.Set {
+		o.settings.Set[key] = strings.TrimSpace(value)
 	}
-	if err := o.alterSettings(ctx, names); err != nil || o.partitions == 0 {
-		return err
-	}
-	if o.placer.active() || o.placer.dryRun {
-		return o.growPlaced(ctx, names, replicas)
-	}
-	return o.report(o.admin.GrowTopics(ctx, admin.Growth{Partitions: o.partitions, Replicas: replicas}, names...), "altered")
+	return err
 }
 
-func (o *options) delete(ctx context.Context) error {
-	names, err := o.targets(ctx)
-	if err != nil {
-		return o.fail(err)
+func (o *options) create(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	if !o.env.DryRun && strings.ContainsAny(o.topic, "._") {
+		o.env.SayAsJava(collisionWarning)
 	}
-	results := o.admin.DeleteTopics(ctx, names...)
+	topic, err := o.placed(ctx, a, admin.NewTopic{
+		Name: o.topic, Partitions: o.partitions, ReplicationFactor: int16(o.replicationFactor),
+		Replicas: o.replicas, Configs: o.settings.Set,
+	})
+	if err == nil {
+		err = a.CreateTopics(ctx, topic).Err()
+	}
+	switch {
+	case o.ifNotExists && errors.Is(err, kafka.TopicAlreadyExists):
+		return o.changed(admin.Results{{Name: o.topic}}, "exists")
+	case errors.Is(err, kafka.InvalidConfiguration):
+		o.warnOfTypos(ctx, a)
+	case err == nil && o.showsAssignment():
+		return assignmentOf(map[string]assign.Replicas{o.topic: topic.Replicas}), nil
+	}
+	return o.changed(admin.Results{{Name: o.topic, Err: err}}, o.env.Done("created"))
+}
+
+// warnOfTypos learns the names of settings from any topic that there is.
+func (o *options) warnOfTypos(ctx context.Context, a *admin.Admin) {
+	if names := cli.LiveNames(ctx, &o.cluster, "topic"); len(names) > 0 {
+		like := admin.Resource{Type: admin.TopicResource, Name: names[0]}
+		o.env.WarnOfTypos(ctx, a, like, slices.Collect(maps.Keys(o.settings.Set)))
+	}
+}
+
+func (o *options) alter(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	names, err := o.targets(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.alterSettings(ctx, a, names); err != nil || o.partitions == 0 {
+		return nil, err
+	}
+	growth := admin.Growth{Partitions: o.partitions, Replicas: o.replicas}
+	if o.placing.active() || o.showsAssignment() {
+		return o.growPlaced(ctx, a, growth, names)
+	}
+	return o.changed(a.GrowTopics(ctx, growth, names...), o.env.Done("altered"))
+}
+
+func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	names, err := o.targets(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	results := a.DeleteTopics(ctx, names...)
 	for i, result := range results {
 		if o.ifExists && isMissing(result.Err) { // Someone else was quicker.
 			results[i].Err = nil
 		}
 	}
-	return o.report(results, "deleted")
+	return o.changed(results, o.env.Done("deleted"))
 }
 
-type changeDocument struct {
+func (o *options) changed(results admin.Results, success string) (output.Result, error) {
+	var failures cli.Failures
+	all := changes{Topics: []changedTopic{}, asOld: o.cluster.ByZooKeeper()}
+	for _, result := range results {
+		all.Topics = append(all.Topics, changedTopic{Name: result.Name, Status: output.StatusOf(result.Err, success)})
+		failures.Add(result.Err)
+	}
+	return all, failures.Err()
+}
+
+type changes struct {
 	Topics []changedTopic `json:"topics"`
+	asOld  bool
 }
 
 type changedTopic struct {
 	Name string `json:"name"`
-	cli.Status
+	output.Status
 }
 
-// report gives each topic's outcome. In Java's format a success is silent.
-func (o *options) report(results admin.Results, success string) (err error) {
-	document := changeDocument{[]changedTopic{}}
-	var rows [][]string
-	for _, result := range results {
-		topic := changedTopic{result.Name, cli.StatusOf(result.Err, success)}
-		if result.Err != nil {
-			err = o.fail(result.Err)
-		} else if o.speaksAsOld() {
-			o.confirmAsOld(result.Name, success)
+// Java confirms only a creation.
+func (c changes) Java(p *output.Printer) {
+	for _, topic := range c.Topics {
+		switch status := topic.Status.Status; {
+		case topic.Error != "":
+		case p.DryRun:
+			p.Printf("Topic %s %s.\n", topic.Name, status)
+		case status == "created":
+			p.Printf("Created topic %s.\n", topic.Name)
+		case c.asOld:
+			confirmAsOld(p, topic.Name, status)
 		}
-		document.Topics, rows = append(document.Topics, topic), append(rows, []string{topic.Name, topic.Status.Status})
 	}
-	switch o.output {
-	case cli.JSON:
-		cli.PrintJSON(o.env, document)
-	case cli.Table:
-		o.env.PrintTable([]string{"Topic", "Status"}, rows)
+}
+
+func (c changes) Table(p *output.Printer) {
+	table := output.NewTable("Topic", "Status")
+	for _, topic := range c.Topics {
+		table.Add(topic.Name, topic.Status.Status)
 	}
-	return err
+	p.Table(table)
 }

@@ -4,66 +4,76 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/java/hashorder"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-func (o *options) describe(ctx context.Context) error {
-	if o.output == cli.Java && o.ifExists && o.topicID != "" && !o.allTopics {
-		o.env.Println("Only topic id will be used when both --topic and --topic-id are specified and topicId is not Uuid.ZERO_UUID")
+func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	if o.ifExists && o.topicID != "" && !o.allTopics {
+		o.env.SayAsJava("Only topic id will be used when both --topic and --topic-id are specified and topicId is not " +
+			"Uuid.ZERO_UUID")
 	}
-	names, err := o.namesToDescribe(ctx)
+	topics, err := o.lookUp(ctx, a)
 	if err != nil {
-		return o.fail(err)
+		return nil, err
 	}
-	topics := o.admin.DescribeTopics(ctx, admin.TopicQuery{Names: names, PartitionsPerReply: o.partitionsPerReply})
-	topics = slices.DeleteFunc(topics, func(topic admin.Topic) bool { return isMissing(topic.Err) || topic.Internal && o.excludeInternal })
-	if err := o.noMatch(); len(topics) == 0 && err != nil {
-		return o.fail(err)
+	if o.sizes {
+		return o.measure(ctx, a, topics)
 	}
 
-	if o.speaksAsOld() && !o.filter.byHealth() {
+	result := description{Topics: []describedTopic{}, filter: o.filter, asOld: o.speaksAsOld()}
+	if result.asOld && !o.filter.byHealth() {
 		keepOwnSettings(topics)
 	}
-	var shown []description
+	var failures cli.Failures
+	var unknownSettings error
 	for _, topic := range topics {
-		if d, ok := o.filter.apply(topic); ok {
-			shown = append(shown, d)
+		if o.filter.needsSettings() && topic.Err == nil {
+			topic.Err = topic.ConfigsErr
+		} else if topic.ConfigsErr != nil {
+			unknownSettings = topic.ConfigsErr
 		}
-	}
-	switch o.output {
-	case cli.Java:
-		o.describeAsJava(shown)
-	case cli.Table:
-		o.describeAsTable(shown)
-	case cli.JSON:
-		o.describeAsJSON(shown)
-	}
-	for _, topic := range topics {
-		if topic.Err != nil {
-			err = o.fail(topic.Err)
+		if described, shown := o.filter.apply(topic); shown {
+			result.Topics = append(result.Topics, described)
 		}
+		failures.Add(topic.Err)
 	}
-	return err
+	if unknownSettings != nil {
+		o.env.LogWarning("settings are left out: " + unknownSettings.Error())
+	}
+	return result, failures.Err()
 }
 
-func (o *options) byID() bool { return o.topicID != "" && o.topicID != client.TopicID{}.String() }
+// lookUp describes the selected topics. One that was deleted since it was listed is left out.
+func (o *options) lookUp(ctx context.Context, a *admin.Admin) ([]admin.Topic, error) {
+	names, err := o.namesToDescribe(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	topics := a.DescribeTopics(ctx, admin.TopicQuery{Names: names, PartitionsPerReply: o.partitionsPerReply})
+	topics = slices.DeleteFunc(topics, func(topic admin.Topic) bool {
+		return isMissing(topic.Err) || topic.Internal && o.excludeInternal
+	})
+	if len(topics) == 0 {
+		return nil, o.noMatch(ctx, a)
+	}
+	return topics, nil
+}
 
-func (o *options) namesToDescribe(ctx context.Context) ([]string, error) {
-	if o.byID() {
-		id, err := client.ParseTopicID(o.topicID)
-		if err != nil {
-			return nil, err
+// readable parts the topics that could be described from the errors of the others.
+func readable(topics []admin.Topic) (good []admin.Topic, failures cli.Failures) {
+	for _, topic := range topics {
+		failures.Add(topic.Err)
+		if topic.Err == nil {
+			good = append(good, topic)
 		}
-		all, err := o.admin.ListTopics(ctx)
-		return namesOf(slices.DeleteFunc(all, func(topic admin.TopicListing) bool { return topic.ID != id })), err
 	}
-	if names, ok := o.spelledOut(); ok {
-		return names, nil
-	}
-	topics, err := o.matching(ctx, false)
-	return namesOf(topics), err
+	return good, failures
 }
 
 // filter holds the flags that narrow a description. A partition is shown if any of those for partitions applies.
@@ -72,41 +82,52 @@ type filter struct {
 	overridden                                          bool
 }
 
-// description is a topic with the part of it that is to be shown.
-type description struct {
-	admin.Topic
-	overrides []admin.Config
-	shown     []admin.Partition
+func (f *filter) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.underReplicated, "under-replicated-partitions", false, "only partitions with a replica out of sync")
+	flags.BoolVar(&f.unavailable, "unavailable-partitions", false, "only partitions without a leader")
+	flags.BoolVar(&f.underMinISR, "under-min-isr-partitions", false,
+		"only partitions with fewer replicas in sync than min.insync.replicas")
+	flags.BoolVar(&f.atMinISR, "at-min-isr-partitions", false, "only partitions with exactly min.insync.replicas in sync")
+	flags.BoolVar(&f.overridden, "topics-with-overrides", false,
+		"only topics with a setting that is not the default, without their partitions")
 }
 
-func (d description) replicationFactor() int {
-	if len(d.Partitions) == 0 {
-		return 0
+func (*filter) check(rules *cli.Rules) {
+	byHealth := []string{
+		"under-replicated-partitions", "unavailable-partitions", "under-min-isr-partitions", "at-min-isr-partitions",
 	}
-	return d.Partitions[0].ReplicationFactor()
+	rules.Excludes("topics-with-overrides", byHealth...)
+	for _, flag := range append(byHealth, "topics-with-overrides") {
+		rules.Needs(flag, "describe")
+		rules.Excludes(flag, "sizes", "watch")
+	}
 }
 
-func (f filter) byHealth() bool {
+func (f *filter) byHealth() bool {
 	return f.underReplicated || f.unavailable || f.underMinISR || f.atMinISR
 }
 
-func (f filter) apply(topic admin.Topic) (d description, ok bool) {
-	d.Topic = topic
-	d.overrides = slices.DeleteFunc(cli.InHashMapOrder(topic.Configs, func(c admin.Config) string { return c.Name }),
-		func(c admin.Config) bool { return c.IsDefault() })
+func (f *filter) needsSettings() bool { return f.underMinISR || f.atMinISR || f.overridden }
+
+func (f *filter) apply(topic admin.Topic) (d describedTopic, shown bool) {
+	overrides := hashorder.Sorted(topic.Configs, func(c admin.Config) string { return c.Name })
+	d = describedFrom(topic, slices.DeleteFunc(overrides, admin.Config.IsDefault))
 	switch {
 	case topic.Err != nil:
 		return d, true
 	case f.overridden:
 		return d, len(d.overrides) > 0
 	}
-	minISR := topic.MinISR()
 	for _, p := range topic.Partitions {
-		leaderless := p.Leader == client.NoLeader
-		if !f.byHealth() || f.underReplicated && p.UnderReplicated() || f.unavailable && leaderless ||
-			f.underMinISR && (leaderless || len(p.ISR) < minISR) || f.atMinISR && len(p.ISR) == minISR {
-			d.shown = append(d.shown, p)
+		if f.shows(p, d.minISR) {
+			d.Partitions = append(d.Partitions, partitionFrom(p))
 		}
 	}
-	return d, len(d.shown) > 0
+	return d, len(d.Partitions) > 0
+}
+
+func (f *filter) shows(p admin.Partition, minISR int) bool {
+	leaderless := p.Leader == client.NoLeader
+	return !f.byHealth() || f.underReplicated && p.UnderReplicated() || f.unavailable && leaderless ||
+		f.underMinISR && (leaderless || len(p.ISR) < minISR) || f.atMinISR && len(p.ISR) == minISR
 }

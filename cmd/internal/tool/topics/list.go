@@ -5,12 +5,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-type listDocument struct {
+func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	topics, err := o.matching(ctx, a, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(topics) == 0 { // The list is true of what the user may see, and scripts wait for a broker with it.
+		o.warnIfHidden(ctx, a)
+	}
+	return listing{Topics: output.Map(topics, listed)}, nil
+}
+
+type listing struct {
 	Topics []listedTopic `json:"topics"`
 }
 
@@ -28,24 +39,14 @@ func listed(topic admin.TopicListing) listedTopic {
 	return entry
 }
 
-func (o *options) list(ctx context.Context) error {
-	topics, err := o.matching(ctx, false)
-	if err != nil {
-		return o.fail(err)
+func (l listing) Java(p *output.Printer) {
+	p.Println(strings.Join(output.Map(l.Topics, func(topic listedTopic) string { return topic.Name }), "\n"))
+}
+
+func (l listing) Table(p *output.Printer) {
+	table := output.NewTable("Topic", "ID", "Internal")
+	for _, topic := range l.Topics {
+		table.Add(topic.Name, topic.ID, strconv.FormatBool(topic.Internal))
 	}
-	document := listDocument{[]listedTopic{}}
-	var rows [][]string
-	for _, topic := range topics {
-		entry := listed(topic)
-		document.Topics, rows = append(document.Topics, entry), append(rows, []string{entry.Name, entry.ID, strconv.FormatBool(entry.Internal)})
-	}
-	switch o.output {
-	case cli.Java:
-		o.env.Println(strings.Join(namesOf(topics), "\n"))
-	case cli.Table:
-		o.env.PrintTable([]string{"Topic", "ID", "Internal"}, rows)
-	case cli.JSON:
-		cli.PrintJSON(o.env, document)
-	}
-	return nil
+	p.Table(table)
 }

@@ -5,41 +5,49 @@ import (
 	"slices"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
 // With --zookeeper, kafka-topics could also change settings, and had other words. Scripts that still pass it were
 // written against that.
 
-func (o *options) speaksAsOld() bool { return o.cluster.ByZooKeeper() && o.output == cli.Java }
+func (o *options) speaksAsOld() bool {
+	return o.cluster.ByZooKeeper() && o.env.Format == output.FormatJava
+}
 
-func (o *options) alterSettings(ctx context.Context, names []string) (failure error) {
-	settings, err := o.settings()
-	if err != nil || len(settings)+len(o.deleteConfigs) == 0 {
-		return err
+func (o *options) alterSettings(ctx context.Context, a *admin.Admin, names []string) error {
+	if len(o.settings.Set)+len(o.settings.Delete) == 0 {
+		return nil
 	}
 	changes := map[admin.Resource]admin.ConfigChange{}
 	for _, name := range names {
-		changes[admin.Resource{Type: admin.TopicResource, Name: name}] = admin.ConfigChange{Set: settings, Delete: o.deleteConfigs}
+		changes[admin.Resource{Type: admin.TopicResource, Name: name}] = o.settings
 	}
-	failed := o.admin.AlterConfigs(ctx, changes)
+	failed := a.AlterConfigs(ctx, changes)
+	var failures cli.Failures
 	for _, name := range names {
-		if err := failed[admin.Resource{Type: admin.TopicResource, Name: name}]; err != nil {
-			failure = o.fail(err)
-		} else if o.speaksAsOld() {
-			o.env.Println("Updated config for topic " + name + ".")
+		switch err := failed[admin.Resource{Type: admin.TopicResource, Name: name}]; {
+		case err != nil:
+			failures.Add(err)
+		case o.env.DryRun:
+			o.env.Say("The settings of topic " + name + " would be changed.")
+		default:
+			o.env.SayAsJava("Updated config for topic " + name + ".")
 		}
 	}
-	return failure
+	return failures.Err()
 }
 
-func (o *options) confirmAsOld(name, change string) {
-	switch change {
+func confirmAsOld(p *output.Printer, name, status string) {
+	switch status {
 	case "altered":
-		o.env.Println("WARNING: If partitions are increased for a topic that has a key, the partition logic or ordering of the messages will be affected")
-		o.env.Println("Adding partitions succeeded!")
+		p.Println("WARNING: If partitions are increased for a topic that has a key, the partition logic or ordering " +
+			"of the messages will be affected")
+		p.Println("Adding partitions succeeded!")
 	case "deleted":
-		o.env.Println("Topic " + name + " is marked for deletion.\nNote: This will have no impact if delete.topic.enable is not set to true.")
+		p.Println("Topic " + name + " is marked for deletion.")
+		p.Println("Note: This will have no impact if delete.topic.enable is not set to true.")
 	}
 }
 
