@@ -56,7 +56,7 @@ func (c *invocation) suggestNames(ctx context.Context, flags *pflag.FlagSet, fai
 // WarnOfTypos names the keys that are nearly those of a resource's settings. Brokers take any key for themselves,
 // and delete any key from anything, without a word.
 func (e *Env) WarnOfTypos(ctx context.Context, a *admin.Admin, like admin.Resource, keys []string) {
-	if e.AsJavaTool {
+	if e.AsJavaTool || like.Name == "" { // The brokers' default lists only what is set.
 		return
 	}
 	known := output.Map(a.DescribeConfigs(ctx, like)[0].Configs, func(c admin.Config) string { return c.Name })

@@ -76,6 +76,9 @@ func Plural(count int) string {
 	return "s"
 }
 
+// Count is a number with its noun, such as "2 topics".
+func Count(count int, noun string) string { return Number(count) + " " + noun + Plural(count) }
+
 // Bytes is a size for people.
 func Bytes(n int64) string {
 	if n < 1024 {

@@ -53,7 +53,7 @@ func (o *options) alter(ctx context.Context, a *admin.Admin) (output.Result, err
 	case o.limits != nil:
 		err = o.alterQuota(ctx, a)
 	default:
-		err = a.AlterCredentials(ctx, o.names[0], o.passwords, o.change.Delete...)
+		err = o.alterCredentials(ctx, a)
 	}
 	confirmation := fmt.Sprintf("Completed updating config for %s %s.", kind.singular(), o.names[0])
 	if o.names[0] == "" {

@@ -41,7 +41,7 @@ func New(env *cli.Env) *cobra.Command {
 			{Flag: "describe", Help: "print what is set", ReadOnly: true, Admin: o.describe},
 			{
 				Flag: "alter", Help: "set or delete settings, and leave the others",
-				DryRun: cli.Validate, Load: o.loadChange, Admin: o.alter,
+				DryRun: cli.Validate, Destructive: true, Load: o.loadChange, Admin: o.alter,
 			},
 		},
 		Flags:   o.addFlags,

@@ -2,6 +2,7 @@ package configs
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -73,4 +74,15 @@ func (o *options) alterQuota(ctx context.Context, a *admin.Admin) error {
 		return &client.Error{Code: kafka.InvalidConfiguration, Message: message}
 	}
 	return a.AlterQuota(ctx, admin.Quota{Entity: entity, Limits: o.limits}, o.change.Delete...)
+}
+
+// alterCredentials asks before it deletes one, which nobody could put back without the password.
+func (o *options) alterCredentials(ctx context.Context, a *admin.Admin) error {
+	if len(o.change.Delete) > 0 {
+		what := fmt.Sprintf("delete credentials of user %q", o.names[0])
+		if err := o.cluster.Confirm(ctx, what, o.change.Delete...); err != nil {
+			return err
+		}
+	}
+	return a.AlterCredentials(ctx, o.names[0], o.passwords, o.change.Delete...)
 }

@@ -15,6 +15,11 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 	if len(ids) == 0 && listErr != nil {
 		return nil, listErr
 	}
+	if len(ids) > 0 {
+		if err := o.cluster.Confirm(ctx, "delete "+output.Count(len(ids), "group"), ids...); err != nil {
+			return nil, err
+		}
+	}
 	result := deletion{Groups: []deletedGroup{}}
 	failures := cli.Failures{listErr}
 	for _, outcome := range a.DeleteGroups(ctx, ids...) {

@@ -18,6 +18,9 @@ func (o *options) loadSelection(context.Context) (err error) {
 
 func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	group := o.soleGroup()
+	if err := o.cluster.Confirm(ctx, fmt.Sprintf("delete the commits of group %q in", group), o.topics...); err != nil {
+		return nil, err
+	}
 	outcomes, err := a.DeleteOffsets(ctx, group, o.selection)
 	result := offsetDeletion{
 		Group: group, Partitions: output.PartitionStatuses(outcomes, o.env.Done("deleted")), outcomes: outcomes, err: err,

@@ -67,12 +67,15 @@ func New(env *cli.Env) *cobra.Command {
 			},
 			{
 				Flag: "reset-offsets", Help: "move the commits of groups that have no members",
-				DryRun: cli.OwnDryRun, Load: o.loadReset, Admin: o.resetOffsets,
+				DryRun: cli.OwnDryRun, Destructive: true, Load: o.loadReset, Admin: o.resetOffsets,
 			},
-			{Flag: "delete", Help: "delete groups that have no members", DryRun: cli.Validate, Admin: o.delete},
+			{
+				Flag: "delete", Help: "delete groups that have no members",
+				DryRun: cli.Validate, Destructive: true, Admin: o.delete,
+			},
 			{
 				Flag: "delete-offsets", Help: "delete one group's commits in some topics",
-				DryRun: cli.Validate, Load: o.loadSelection, Admin: o.deleteOffsets,
+				DryRun: cli.Validate, Destructive: true, Load: o.loadSelection, Admin: o.deleteOffsets,
 			},
 			{Flag: "simulate", Help: "show who would read what, without a cluster", ReadOnly: true, Run: o.simulate},
 			{Flag: "validate-regex", ReadOnly: true, Run: o.validateRegex},

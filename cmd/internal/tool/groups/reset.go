@@ -1,9 +1,11 @@
 package groups
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/spf13/pflag"
@@ -66,12 +68,25 @@ func (o *options) resetOffsets(ctx context.Context, a *admin.Admin) (output.Resu
 			result.fail(refusal{fmt.Errorf("No reset plan for group %s found.", id)}) //nolint:staticcheck,revive // Java's words
 		}
 	}
+	if err := o.confirmResets(ctx, wanted); err != nil {
+		return nil, err
+	}
 	groups := a.ResetOffsets(ctx, wanted...)
 	for _, group := range groups {
 		o.review(&result, group)
 	}
 	result.Groups = output.Map(groups, resetGroupFrom)
 	return result, cli.Shown(result.failures.Err())
+}
+
+func (o *options) confirmResets(ctx context.Context, wanted []admin.OffsetReset) error {
+	if !o.reset.execute || len(wanted) == 0 {
+		return nil
+	}
+	where := cmp.Or(strings.Join(o.topics, ", "), "all its topics")
+	groups := output.Map(wanted, func(reset admin.OffsetReset) string { return reset.Group + ", in " + where })
+	what := fmt.Sprintf("reset the offsets of %s by --%s", output.Count(len(wanted), "group"), o.reset.target.Mode)
+	return o.cluster.Confirm(ctx, what, groups...)
 }
 
 // review notes where a group did not get the offsets that were asked for.

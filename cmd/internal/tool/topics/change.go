@@ -86,6 +86,11 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 	if err != nil {
 		return nil, err
 	}
+	if len(names) > 0 {
+		if err := o.cluster.Confirm(ctx, "delete "+output.Count(len(names), "topic"), names...); err != nil {
+			return nil, err
+		}
+	}
 	results := a.DeleteTopics(ctx, names...)
 	for i, result := range results {
 		if o.ifExists && isMissing(result.Err) { // Someone else was quicker.

@@ -3,9 +3,12 @@ package topics
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
@@ -16,9 +19,16 @@ import (
 func (o *options) measure(ctx context.Context, a *admin.Admin, topics []admin.Topic) (output.Result, error) {
 	topics, failures := readable(topics)
 	measured, errs := usage.Measure(ctx, a, topics)
+	for _, err := range errs {
+		if errors.Is(err, kafka.UnsupportedVersion) { // Managed services and the sandbox lack some requests.
+			o.env.LogWarning(err.Error())
+		} else {
+			failures.Add(err)
+		}
+	}
 	bytes := func(topic usage.Topic) int64 { return *cmp.Or(topic.Bytes, new(int64)) }
 	slices.SortStableFunc(measured, func(a, b usage.Topic) int { return cmp.Compare(bytes(b), bytes(a)) })
-	return sizes{Topics: measured}, cli.Shown(append(failures, errs...).Err())
+	return sizes{Topics: measured}, cli.Shown(failures.Err())
 }
 
 type sizes struct {

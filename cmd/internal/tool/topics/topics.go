@@ -57,7 +57,10 @@ func New(env *cli.Env) *cobra.Command {
 				ReadOnly: true, Admin: o.describe, Watch: o.watch,
 			},
 			{Flag: "alter", Help: "add partitions", DryRun: cli.OwnDryRun, Load: o.load, Admin: o.alter},
-			{Flag: "delete", Help: "delete topics and their records", DryRun: cli.Validate, Admin: o.delete},
+			{
+				Flag: "delete", Help: "delete topics and their records",
+				DryRun: cli.Validate, Destructive: true, Admin: o.delete,
+			},
 		},
 		Flags:     o.addFlags,
 		Rules:     o.check,
