@@ -93,9 +93,7 @@ func (m *consumerProtocol) reconcile() (carriedOut bool) {
 // heartbeat always says everything, so that it makes no difference which earlier ones arrived.
 func (m *consumerProtocol) heartbeat(ctx context.Context, topics []string) error {
 	if m.id == "" {
-		var id client.TopicID
-		_, _ = rand.Read(id[:]) // It never fails.
-		m.id = id.String()
+		m.id = newMemberID()
 	}
 	config, sent := &m.co.config, time.Now()
 	m.nextHeartbeat = sent
@@ -126,6 +124,13 @@ func (m *consumerProtocol) heartbeat(ctx context.Context, topics []string) error
 		m.receive(response.Assignment.Topics)
 	}
 	return nil
+}
+
+// newMemberID is a UUID as Kafka writes them.
+func newMemberID() string {
+	var id client.TopicID
+	_, _ = rand.Read(id[:]) // It never fails.
+	return id.String()
 }
 
 // receive keeps an assignment, unless it repeats the latest.

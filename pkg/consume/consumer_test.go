@@ -70,6 +70,9 @@ func TestUntilEndsAtTheOffsetsOfTheStart(t *testing.T) {
 	r.want(c, 0)
 	kafkatest.Fill(t, r.brokers, "t", 1, 3)
 	r.wantAll(c, 1, 2)
+	if ends := c.Ends(); len(ends) != 3 || ends[part(0)] != 3 {
+		t.Error(ends)
+	}
 }
 
 func TestAbortedAndOpenTransactionsAreHidden(t *testing.T) {

@@ -29,6 +29,7 @@ type fetch struct {
 
 // chunk is one partition's share of a fetch.
 type chunk struct {
+	client.TopicPartition
 	partition *partition
 	version   int
 
@@ -157,7 +158,7 @@ func (f *fetcher) takeResponse(done *fetch) fetchResult {
 // takePartition returns a failure that is worth a retry.
 func (f *fetcher) takePartition(done *fetch, entry *sessionEntry, fetched *wire.FetchedPartition) error {
 	part := entry.asked
-	next := chunk{partition: part, version: entry.version}
+	next := chunk{TopicPartition: part.TopicPartition, partition: part, version: entry.version}
 	switch {
 	case fetched.Code != 0:
 		entry.failed = true

@@ -81,7 +81,8 @@ func (f *fetcher) run() {
 			failures = 0
 		} else {
 			failures++
-			pause = max(pause, f.retryDelay(fmt.Sprint("fetch from broker ", f.broker), failures, result.failure))
+			operation := fmt.Sprint("fetch from broker ", f.broker)
+			pause = max(pause, retryDelay(&f.config.Client, operation, failures, result.failure))
 		}
 		if len(result.withheld) > 0 && !f.passGaps(result.withheld) {
 			pause = max(pause, f.config.Client.RetryBackoff)
@@ -177,9 +178,8 @@ func (f *fetcher) closeSession() {
 	}
 }
 
-// retryDelay tells the client's hooks of a failure, and returns how long to wait. The caller does not hold c.mu.
-func (c *Consumer) retryDelay(operation string, failures int, err error) time.Duration {
-	settings := &c.config.Client
+// retryDelay tells the client's hooks of a failure, and returns how long to wait. The caller holds no lock.
+func retryDelay(settings *client.Config, operation string, failures int, err error) time.Duration {
 	delay := backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, failures)
 	if !errors.Is(err, context.Canceled) {
 		settings.NotifyRetry(client.RetryEvent{Operation: operation, Failures: failures, Backoff: delay, Err: err})

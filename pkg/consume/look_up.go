@@ -25,7 +25,7 @@ func (c *Consumer) keepPositions() {
 		}
 		failures++
 		c.wantMetadata.Raise()
-		backoff.Sleep(c.lifetime, c.retryDelay("look up positions", failures, failure))
+		backoff.Sleep(c.lifetime, retryDelay(&c.config.Client, "look up positions", failures, failure))
 		c.wantPositions.Raise()
 	}
 }

@@ -95,24 +95,15 @@ func (co *coordinator) keepMembership() {
 		}
 		if err == nil {
 			failures = 0
-			co.awaitNews(idle)
+			awaitSignal(co.lifetime, co.wantMember, idle)
 			continue
 		}
 		if !co.recoverFrom(err) {
 			return
 		}
 		failures++
-		backoff.Sleep(co.lifetime, co.retryDelay(fmt.Sprintf("membership of group %q", co.config.Group), failures, err))
-	}
-}
-
-func (co *coordinator) awaitNews(longest time.Duration) {
-	timer := time.NewTimer(longest)
-	defer timer.Stop()
-	select {
-	case <-co.wantMember:
-	case <-timer.C:
-	case <-co.lifetime.Done():
+		operation := fmt.Sprintf("membership of group %q", co.config.Group)
+		backoff.Sleep(co.lifetime, retryDelay(&co.config.Client, operation, failures, err))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -22,26 +23,25 @@ type layout struct {
 	trouble error // why the last refresh failed, or does not show what there is to read
 }
 
-// keepMetadata refreshes the topics in use when asked to, at MetadataMaxAge, and for as long as one lacks a leader.
 func (c *Consumer) keepMetadata() {
-	settings := &c.config.Client
-	if !c.wantMetadata.Await(c.lifetime) {
+	keepRefreshing(c.lifetime, &c.config.Client, c.wantMetadata, c.refreshMetadata)
+}
+
+// keepRefreshing refreshes metadata when that is wanted, at MetadataMaxAge, and for as long as it is not complete.
+func keepRefreshing(ctx context.Context, settings *client.Config, wanted wake.Signal, refresh func() (complete bool)) {
+	if !wanted.Await(ctx) {
 		return
 	}
-	for fruitless := 0; c.lifetime.Err() == nil; {
-		if c.refreshMetadata() {
+	for fruitless := 0; ctx.Err() == nil; {
+		complete := refresh()
+		fruitless++
+		if complete {
 			fruitless = 0
-		} else {
-			fruitless++
 		}
 		// Even after a success, since the broker that asked for it may be ahead of the one that responded.
-		backoff.Sleep(c.lifetime, backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, fruitless))
-		if fruitless == 0 {
-			select {
-			case <-c.wantMetadata:
-			case <-time.After(settings.MetadataMaxAge):
-			case <-c.lifetime.Done():
-			}
+		backoff.Sleep(ctx, backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, fruitless))
+		if complete {
+			awaitSignal(ctx, wanted, settings.MetadataMaxAge)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/internal/request/wake"
 )
 
 var errNothingToRead = errors.New("the consumer has neither subscribed nor been assigned partitions")
@@ -53,7 +55,7 @@ func (c *Consumer) PollAtMost(ctx context.Context, limit int) ([]Record, error) 
 			}
 			return records, nil
 		}
-		c.awaitWork(ctx, untilCommit)
+		awaitSignal(ctx, c.wantPoll, untilCommit)
 	}
 }
 
@@ -64,11 +66,11 @@ func (c *Consumer) Buffered() bool {
 	return len(c.fetched) > 0 && c.mayDeliver()
 }
 
-func (c *Consumer) awaitWork(ctx context.Context, longest time.Duration) {
+func awaitSignal(ctx context.Context, signal wake.Signal, longest time.Duration) {
 	timer := time.NewTimer(longest)
 	defer timer.Stop()
 	select {
-	case <-c.wantPoll:
+	case <-signal:
 	case <-timer.C:
 	case <-ctx.Done():
 	}

@@ -90,7 +90,7 @@ func (r *reader) read(c *chunk, at *client.Offset, end int64, limit int, checkCR
 				return true, c.err
 			}
 		}
-		if err := r.readBatch(c.partition.TopicPartition, at, end, limit); err != nil {
+		if err := r.readBatch(c.TopicPartition, at, end, limit); err != nil {
 			return true, unreadable(err)
 		}
 		if r.cursor.More() {

@@ -17,6 +17,8 @@ type Record struct {
 	client.TopicPartition
 	Offset      int64
 	LeaderEpoch int32
+	// DeliveryCount is how often a share group has handed the record out, this time included. Elsewhere it is 0.
+	DeliveryCount int16
 	// LogAppendTime is true if the Timestamp is the broker's. A record without one has the zero time.
 	LogAppendTime bool
 	Timestamp     time.Time

@@ -61,7 +61,7 @@ func (c *Consumer) change(partitions []client.TopicPartition, apply func(*partit
 }
 
 // Positions returns the offset of each partition's next record: what Commit would commit. A partition whose
-// position is still being looked up is absent.
+// position is still being looked up is absent. It may be called from any goroutine.
 func (c *Consumer) Positions() map[client.TopicPartition]client.Offset {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -72,6 +72,20 @@ func (c *Consumer) Positions() map[client.TopicPartition]client.Offset {
 		}
 	}
 	return positions
+}
+
+// Ends returns where [Config.Until] is in each assigned partition for which that has been looked up. It may be called
+// from any goroutine.
+func (c *Consumer) Ends() map[client.TopicPartition]int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ends := map[client.TopicPartition]int64{}
+	for tp, part := range c.partitions {
+		if c.readsToEnd() && part.end != unknownEnd {
+			ends[tp] = part.end
+		}
+	}
+	return ends
 }
 
 // nextOffset is the position without the metadata of the commit that it may have come from.

@@ -60,13 +60,12 @@ func (c *Consumer) status() (status Status, delay error) {
 	}
 
 	caughtUp := !status.AssignedAt.IsZero() && c.mayDeliver()
-	now := time.Now()
 	for _, part := range c.partitions {
 		if part.paused || part.finished || part.leader == nil && c.isAbsent(part) {
 			continue
 		}
 		if status.Trouble == nil {
-			status.Trouble = part.failure(now)
+			status.Trouble = part.failure()
 		}
 		cause := part.delay()
 		status.Throttled = status.Throttled || cause != nil && cause != errLookingUp
@@ -85,7 +84,7 @@ func (c *Consumer) isAbsent(part *partition) bool {
 	return errors.Is(err, kafka.UnknownTopicOrPartition)
 }
 
-func (part *partition) failure(now time.Time) error {
+func (part *partition) failure() error {
 	source := part.source
 	switch {
 	case source == nil:
@@ -96,12 +95,18 @@ func (part *partition) failure(now time.Time) error {
 		return nil
 	case source.trouble != nil:
 		return source.trouble
-	case !source.dueBy.IsZero() && now.After(source.dueBy) && !source.throttled:
-		message := fmt.Sprintf("broker %d is slow to respond to a fetch", source.broker)
-		return &client.Error{Code: kafka.RequestTimedOut, Message: message}
 	default:
+		return overdue(source.broker, source.dueBy, source.throttled)
+	}
+}
+
+// overdue is the failure of a broker that should have responded to a fetch by now.
+func overdue(broker int32, dueBy time.Time, throttled bool) error {
+	if dueBy.IsZero() || throttled || time.Now().Before(dueBy) {
 		return nil
 	}
+	message := fmt.Sprintf("broker %d is slow to respond to a fetch", broker)
+	return &client.Error{Code: kafka.RequestTimedOut, Message: message}
 }
 
 func (part *partition) delay() *client.Error {
@@ -117,11 +122,15 @@ func (part *partition) delay() *client.Error {
 	}
 }
 
-// withCause adds to the end of a context what has kept records from coming, if anything has.
 func (c *Consumer) withCause(ended error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	status, delay := c.status()
+	return withCause(ended, status, delay)
+}
+
+// withCause adds to the end of a context what has kept records from coming, if anything has.
+func withCause(ended error, status Status, delay error) error {
 	switch cause := cmp.Or(status.Trouble, delay); {
 	case cause == nil:
 		return ended

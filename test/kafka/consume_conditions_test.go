@@ -43,7 +43,7 @@ func pollOffsets(t *testing.T, c *consume.Consumer, count int) (offsets []int64,
 	return offsets, err
 }
 
-// readWhileHeldBack reads a topic to its end, and calls lift once the consumer has said for a while that it is throttled.
+// readWhileHeldBack reads a topic to its end, and calls lift once the consumer has been throttled for a while.
 func readWhileHeldBack(t *testing.T, config consume.Config, topic string, want int, lift func()) {
 	t.Helper()
 	config.Until = consume.End()
@@ -97,17 +97,9 @@ func TestARequestQuotaCostsNoMembership(t *testing.T) {
 	config := memberConfig(unique("requests"))
 	config.Client.ClientID = unique("requests")
 	config.Client.RequestTimeout = 900 * time.Millisecond // A broker holds such a client back for up to a second.
-	config.Until = consume.End()
 	config.OnWarning = func(err error) { t.Error(err) }
-	var throttles atomic.Int64
-	config.Client.Hooks.OnThrottle = func(client.ThrottleEvent) { throttles.Add(1) }
-	setQuota(t, "client-id", config.Client.ClientID, map[string]float64{"request_percentage": 0.001})
-	c := subscriber(t, config, topic)
-	offsets, err := pollOffsets(t, c, 201)
-	if len(offsets) != 200 || !errors.Is(err, io.EOF) || throttles.Load() == 0 {
-		t.Errorf("got %d records and %v, with %d throttles", len(offsets), err, throttles.Load())
-	}
-	kafkatest.Must(t, c.Close(t.Context()))
+	lift := setQuota(t, "client-id", config.Client.ClientID, map[string]float64{"request_percentage": 0.001})
+	readWhileHeldBack(t, config, topic, 200, lift)
 }
 
 func TestAKilledMembersPartitionsAreWaitedFor(t *testing.T) {
