@@ -4,13 +4,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/apiversions"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/contexts"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/deleterecords"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/getoffsets"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/leaderelection"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/partitions"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/logdirs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
@@ -41,8 +45,8 @@ func jobs() []job {
 		{"Topics and settings", []tool{
 			{"topics", "kafka-topics", "TopicCommand", topics.New},
 			{"configs", "kafka-configs", "ConfigCommand", configs.New},
-			{"get-offsets", "kafka-get-offsets", "GetOffsetShell", partitions.NewGetOffsets},
-			{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", partitions.NewDeleteRecords},
+			{"get-offsets", "kafka-get-offsets", "GetOffsetShell", getoffsets.New},
+			{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", deleterecords.New},
 		}},
 		{"Records", []tool{
 			{"produce", "kafka-console-producer", "ConsoleProducer", console.NewProduce},
@@ -54,9 +58,9 @@ func jobs() []job {
 		{"Brokers and partitions", []tool{
 			{"cluster", "", "", cluster.New},
 			{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
-			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", partitions.NewLeaderElection},
-			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", partitions.NewLogDirs},
-			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", cluster.NewAPIVersions},
+			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", leaderelection.New},
+			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", logdirs.New},
+			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", apiversions.New},
 		}},
 		{"Benchmarks and tests", []tool{
 			{"perf", "", "", perf.New},

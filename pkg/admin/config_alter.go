@@ -24,7 +24,7 @@ type ConfigChange struct {
 func (a *Admin) AlterConfigs(ctx context.Context, changes map[Resource]ConfigChange) map[Resource]error {
 	type report = each.Report[Resource, done]
 	attempt := func(ctx context.Context, pending []Resource, report report) error {
-		each.Route(pending, Resource.route, report, func(to client.Route, resources []Resource) error {
+		each.Route(pending, a.routeToAlter, report, func(to client.Route, resources []Resource) error {
 			return a.askAlterConfigs(ctx, to, resources, changes, report)
 		})
 		return nil
@@ -45,6 +45,14 @@ func (a *Admin) AlterConfigs(ctx context.Context, changes map[Resource]ConfigCha
 		})
 	}
 	return failed
+}
+
+// routeToAlter knows that the active controller changes any broker's settings, though it cannot describe them.
+func (a *Admin) routeToAlter(r Resource) client.Route {
+	if a.usesControllers() && r.Type == BrokerResource {
+		return client.Controller()
+	}
+	return r.route()
 }
 
 // configBatches divides the resources among requests that a controller accepts.

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -33,6 +34,13 @@ type Survey struct {
 	Unsettled map[client.TopicPartition]bool
 	// Silent says, under EveryBroker, why a broker that is listed did not answer.
 	Silent map[int32]error
+}
+
+// ListedBrokers returns, by id, the brokers that any of the views lists.
+func (s Survey) ListedBrokers() []client.Broker {
+	brokers := slices.Concat(s.Brokers, s.Disputed)
+	slices.SortFunc(brokers, func(a, b client.Broker) int { return cmp.Compare(a.ID, b.ID) })
+	return brokers
 }
 
 // Survey compares the metadata of two brokers, or under EveryBroker of three, if as many answer.

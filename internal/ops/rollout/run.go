@@ -2,15 +2,10 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/segmentio/kafka-go"
-
-	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -42,22 +37,25 @@ type Run struct {
 
 // Complete returns the last status that it saw, also with an error.
 func (r *Run) Complete(ctx context.Context, s *Status) (*Status, error) {
-	r.first, r.dirs, r.started = s, map[client.TopicPartition][]admin.Replica{}, map[client.TopicPartition]time.Time{}
+	r.first = s
+	r.started = map[client.TopicPartition]time.Time{}
+	r.dirs = map[client.TopicPartition][]admin.Replica{}
 	for replica := range s.Dirs {
 		r.dirs[replica.TopicPartition] = append(r.dirs[replica.TopicPartition], replica)
 	}
 	for polls := 1; ; polls++ {
 		progress, waiting, err := r.assess(s)
-		if r.OnProgress(progress); err != nil || progress.Done == len(s.Replicas) {
+		r.OnProgress(progress)
+		if err != nil || progress.Done == len(s.Replicas) {
 			return s, err
 		}
-		if r.BatchSize > 0 {
-			waiting = waiting[:min(len(waiting), max(r.BatchSize-len(progress.Moving), 0))]
-		}
-		if len(waiting) > 0 {
-			polls, progress.Moving, progress.Waiting = 0, slices.Concat(progress.Moving, waiting), progress.Waiting-len(waiting)
+
+		if batch := r.nextBatch(waiting, len(progress.Moving)); len(batch) > 0 {
+			polls = 0
+			progress.Moving = slices.Concat(progress.Moving, batch)
+			progress.Waiting -= len(batch)
 			r.OnProgress(progress)
-			err = r.start(ctx, s, waiting)
+			err = r.start(ctx, s, batch)
 		} else if !backoff.Sleep(ctx, backoff.Delay(50*time.Millisecond, 2*time.Second, polls)) {
 			err = ctx.Err()
 		}
@@ -65,32 +63,44 @@ func (r *Run) Complete(ctx context.Context, s *Status) (*Status, error) {
 			return s, err
 		}
 
-		next, err := Look(ctx, r.Admin, s.Plan)
+		next, err := ReadStatus(ctx, r.Admin, s.Plan)
 		if err != nil {
 			return s, err
 		}
-		if next.Disks, err = snapshot.ReadDisks(ctx, r.Admin, next.Brokers); ctx.Err() != nil || err != nil && len(s.Dirs) > 0 {
-			return s, errors.Join(ctx.Err(), err) // Otherwise the sizes are only for show.
+		if err := next.ReadDisks(ctx, r.Admin); err != nil {
+			return s, err
 		}
 		s = next
 	}
 }
 
+func (r *Run) nextBatch(waiting []client.TopicPartition, moving int) []client.TopicPartition {
+	if r.BatchSize == 0 {
+		return waiting
+	}
+	room := max(r.BatchSize-moving, 0)
+	return waiting[:min(len(waiting), room)]
+}
+
 func (r *Run) assess(s *Status) (p Progress, waiting []client.TopicPartition, err error) {
+	elsewhere := func(replica admin.Replica) bool { return !s.InDir(replica, s.Dirs[replica]) }
+	changingDir := func(replica admin.Replica) bool { return s.Futures[replica].Dir == s.Dirs[replica] }
 	for _, tp := range s.Partitions() {
-		inDirs := !slices.ContainsFunc(r.dirs[tp], func(replica admin.Replica) bool { return !s.InDir(replica, s.Dirs[replica]) })
-		changesDir := slices.ContainsFunc(r.dirs[tp], func(replica admin.Replica) bool { return s.Futures[replica].Dir == s.Dirs[replica] })
-		since, started := r.started[tp]
-		done := s.Done(tp) && inDirs
+		done := s.Done(tp) && !slices.ContainsFunc(r.dirs[tp], elsewhere)
+		underWay := s.Begun(tp) || slices.ContainsFunc(r.dirs[tp], changingDir)
+		lastSeen, started := r.started[tp]
 		switch {
 		case done:
 			p.Done++
-		case (s.Begun(tp) || changesDir) && (started || len(r.dirs[tp]) == 0):
-			r.started[tp], p.Moving = time.Now(), append(p.Moving, tp)
+		case underWay && (started || len(r.dirs[tp]) == 0): // An earlier run may not have asked for the directories.
+			r.started[tp] = time.Now()
+			p.Moving = append(p.Moving, tp)
 		case !started:
 			waiting = append(waiting, tp)
-		case time.Since(since) < strayTimeout:
+		case time.Since(lastSeen) < strayTimeout:
 			p.Moving = append(p.Moving, tp)
+		case s.Unsettled[tp]:
+			err = fmt.Errorf("the brokers still disagree on the replicas of %v", tp)
 		default:
 			err = fmt.Errorf("%v is no longer on its way to %v: someone has cancelled or changed its move", tp, s.Replicas[tp])
 		}
@@ -102,76 +112,39 @@ func (r *Run) assess(s *Status) (p Progress, waiting []client.TopicPartition, er
 
 func (r *Run) countBytes(p *Progress, s *Status, tp client.TopicPartition, done bool) {
 	for _, id := range s.Replicas[tp] {
-		replica, logs := admin.Replica{TopicPartition: tp, Broker: id}, s.Logs
+		replica := admin.Replica{TopicPartition: tp, Broker: id}
+		copied := s.Logs[replica].Bytes
 		if slices.Contains(r.first.Origin(tp), id) {
 			if dir, named := s.Dirs[replica]; !named || r.first.InDir(replica, dir) {
 				continue
 			}
-			logs = s.Futures
+			copied = s.Futures[replica].Bytes
 		}
-		if p.TotalBytes += s.Sizes[tp]; done {
-			p.CopiedBytes += s.Sizes[tp]
-		} else {
-			p.CopiedBytes += logs[replica].Bytes
+		if done {
+			copied = s.Sizes[tp]
 		}
+		p.TotalBytes += s.Sizes[tp]
+		p.CopiedBytes += copied
 	}
 }
 
-func (r *Run) start(ctx context.Context, s *Status, partitions []client.TopicPartition) (err error) {
-	targets, dirs := map[client.TopicPartition][]int32{}, map[admin.Replica]string{}
+func (r *Run) start(ctx context.Context, s *Status, partitions []client.TopicPartition) error {
+	targets := map[client.TopicPartition][]int32{}
+	dirs := map[admin.Replica]string{}
 	for _, tp := range partitions {
 		targets[tp] = s.Replicas[tp]
 		for _, replica := range r.dirs[tp] {
 			dirs[replica] = s.Dirs[replica]
 		}
 	}
-	for _, result := range s.Reassign(ctx, r.Admin, targets, dirs) {
-		if result.Err != nil {
-			err = errors.Join(err, fmt.Errorf("%v: %w", result.TopicPartition, result.Err))
-		}
+	if err := JoinFailures(s.Reassign(ctx, r.Admin, targets, dirs)); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = MoveLogs(ctx, r.Admin, dirs, r.MoveTimeout)
+	if _, err := MoveLogs(ctx, r.Admin, dirs, r.MoveTimeout); err != nil {
+		return err
 	}
 	for _, tp := range partitions {
 		r.started[tp] = time.Now()
 	}
-	return err
-}
-
-// Reassign starts the moves to targets, so that new replicas are created in their dirs.
-func (s *Status) Reassign(ctx context.Context, a *admin.Admin, targets map[client.TopicPartition][]int32, dirs map[admin.Replica]string) []admin.PartitionResult {
-	added := maps.Clone(dirs)
-	maps.DeleteFunc(added, func(r admin.Replica, _ string) bool { return slices.Contains(s.Current[r.TopicPartition], r.Broker) })
-	a.ChooseLogDirs(ctx, added)
-	return a.Reassign(ctx, targets)
-}
-
-// MoveLogs returns the replicas that have begun to move, sorted, and the others' failures.
-func MoveLogs(ctx context.Context, a *admin.Admin, dirs map[admin.Replica]string, timeout time.Duration) (begun []admin.Replica, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	failed := a.MoveLogs(ctx, dirs)
-	for replica, dir := range dirs {
-		if failed[replica] == nil {
-			begun = append(begun, replica)
-		} else {
-			err = errors.Join(err, fmt.Errorf("moving replica %v to %s: %w", replica, dir, failed[replica]))
-		}
-	}
-	slices.SortFunc(begun, admin.Replica.Compare)
-	return begun, err
-}
-
-// ElectPreferred returns how many of the plan's partitions got a new leader.
-func ElectPreferred(ctx context.Context, a *admin.Admin, plan Plan) (elected int, err error) {
-	results, err := a.ElectLeaders(ctx, admin.PreferredElection, plan.Partitions()...)
-	for _, result := range results {
-		if result.Err == nil {
-			elected++
-		} else if !errors.Is(result.Err, kafka.ElectionNotNeeded) {
-			err = errors.Join(err, fmt.Errorf("electing the leader of %v: %w", result.TopicPartition, result.Err))
-		}
-	}
-	return elected, err
+	return nil
 }

@@ -5,20 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 const (
-	leaderRate, followerRate         = "leader.replication.throttled.rate", "follower.replication.throttled.rate"
-	logDirRate                       = "replica.alter.log.dirs.io.max.bytes.per.second"
-	leaderReplicas, followerReplicas = "leader.replication.throttled.replicas", "follower.replication.throttled.replicas"
+	leaderRate       = "leader.replication.throttled.rate"
+	followerRate     = "follower.replication.throttled.rate"
+	logDirRate       = "replica.alter.log.dirs.io.max.bytes.per.second"
+	leaderReplicas   = "leader.replication.throttled.replicas"
+	followerReplicas = "follower.replication.throttled.replicas"
 )
 
 // Throttles are in bytes a second. A negative one is not set.
@@ -29,7 +33,8 @@ func (t Throttles) Any() bool { return t.InterBroker >= 0 || t.LogDir >= 0 }
 
 func (t Throttles) rates() map[string]string {
 	rates := map[string]string{}
-	for key, rate := range map[string]int64{leaderRate: t.InterBroker, followerRate: t.InterBroker, logDirRate: t.LogDir} {
+	given := map[string]int64{leaderRate: t.InterBroker, followerRate: t.InterBroker, logDirRate: t.LogDir}
+	for key, rate := range given {
 		if rate >= 0 {
 			rates[key] = strconv.FormatInt(rate, 10)
 		}
@@ -62,51 +67,84 @@ func (c changes) apply(ctx context.Context, a *admin.Admin) (err error) {
 	return err
 }
 
-// Set throttles the plan's moves, and those under way beside it, under the settings that Kafka's own tool uses.
-func (t Throttles) Set(ctx context.Context, a *admin.Admin, s *Status) error {
-	c, rates := changes{}, t.rates()
+// Set throttles the plan's moves, and those under way beside it, under the settings that Kafka's own tool uses. It
+// returns the topics that it throttled whole, because a setting cannot hold the list of their replicas.
+func (t Throttles) Set(ctx context.Context, a *admin.Admin, s *Status) (whole []string, err error) {
+	c := changes{}
+	rates := t.rates()
 	if t.InterBroker >= 0 {
-		for id := range s.listReplicas(c) {
-			if slices.Contains(s.Brokers, id) { // One that is being drained may be down.
+		for name, moves := range s.movesByTopic() {
+			leaders := replicaList(moves, func(m move) []int32 { return m.senders })
+			followers := replicaList(moves, func(m move) []int32 { return m.receivers })
+			c.set(topic(name), leaderReplicas, leaders)
+			c.set(topic(name), followerReplicas, followers)
+			if leaders == allReplicas || followers == allReplicas {
+				whole = append(whole, name)
+			}
+			for _, id := range liveBrokersOf(moves, s.Brokers) { // One that is being drained may be down.
 				c.set(broker(id), leaderRate, rates[leaderRate])
 				c.set(broker(id), followerRate, rates[followerRate])
 			}
 		}
 	}
-	for replica := range s.Dirs {
-		if t.LogDir >= 0 {
+	if t.LogDir >= 0 {
+		for replica := range s.Dirs {
 			c.set(broker(replica.Broker), logDirRate, rates[logDirRate])
 		}
 	}
-	return c.apply(ctx, a)
+	slices.Sort(whole)
+	return whole, c.apply(ctx, a)
 }
 
-// listReplicas gives each topic the replicas that send and those that receive, and returns their brokers.
-func (s *Status) listReplicas(c changes) (brokers map[int32]bool) {
+// move has the brokers that copy one partition.
+type move struct {
+	partition          int32
+	senders, receivers []int32
+}
+
+func (s *Status) movesByTopic() map[string][]move {
 	targets := map[client.TopicPartition][]int32{}
-	for tp, move := range s.Moving {
-		targets[tp] = move.Adding
+	for tp, reassignment := range s.Moving {
+		targets[tp] = reassignment.Adding
 	}
 	maps.Copy(targets, s.Replicas)
-
-	brokers = map[int32]bool{}
-	lists := map[string]map[string][]string{leaderReplicas: {}, followerReplicas: {}}
+	moves := map[string][]move{}
 	for tp, target := range targets {
-		for key, ids := range map[string][]int32{leaderReplicas: s.Origin(tp), followerReplicas: without(target, s.Origin(tp))} {
-			list := lists[key][tp.Topic]
-			for _, id := range ids {
-				brokers[id], list = true, append(list, fmt.Sprintf("%d:%d", tp.Partition, id))
+		m := move{partition: tp.Partition, senders: s.Origin(tp), receivers: snapshot.Without(target, s.Origin(tp))}
+		moves[tp.Topic] = append(moves[tp.Topic], m)
+	}
+	return moves
+}
+
+func liveBrokersOf(moves []move, live []int32) []int32 {
+	involved := map[int32]bool{}
+	for _, m := range moves {
+		for _, id := range slices.Concat(m.senders, m.receivers) {
+			involved[id] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(live), func(id int32) bool { return !involved[id] })
+}
+
+const allReplicas = "*"
+
+// replicaList is as Kafka's tool writes it. If that is too long for the protocol, it leaves out the partitions that
+// copy nothing, and failing that stands for all replicas.
+func replicaList(moves []move, brokers func(move) []int32) string {
+	copying := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return len(m.receivers) == 0 })
+	for _, listed := range [][]move{moves, copying} {
+		var entries []string
+		for _, m := range listed {
+			for _, id := range brokers(m) {
+				entries = append(entries, fmt.Sprintf("%d:%d", m.partition, id))
 			}
-			lists[key][tp.Topic] = list
+		}
+		slices.Sort(entries)
+		if list := strings.Join(entries, ","); len(list) <= math.MaxInt16 {
+			return list
 		}
 	}
-	for key, byTopic := range lists {
-		for name, list := range byTopic {
-			slices.Sort(list)
-			c.set(topic(name), key, strings.Join(list, ","))
-		}
-	}
-	return brokers
+	return allReplicas
 }
 
 // Clear undoes Set. It knows its rates by their values, since an earlier run may have set some of them.
@@ -115,7 +153,8 @@ func (t Throttles) Clear(ctx context.Context, a *admin.Admin, s *Status) error {
 	for _, id := range s.Brokers {
 		brokers = append(brokers, broker(id))
 	}
-	c, rates := changes{}, t.rates()
+	c := changes{}
+	rates := t.rates()
 	var err error
 	for _, found := range a.DescribeConfigs(ctx, brokers...) {
 		err = errors.Join(err, found.Err)

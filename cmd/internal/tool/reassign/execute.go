@@ -5,135 +5,144 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/segmentio/kafka-go"
+	"strings"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/ops/rollout"
 	"github.com/kgo-cli/kgo/pkg/admin"
-	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-func (o *options) execute(ctx context.Context, s *rollout.Status) error {
-	if err := o.checkPlan(s); err != nil {
-		return err
+// execute shows what it does as it goes, since the way back must be out before anything changes.
+func (o *options) execute(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	s, err := o.status(ctx, a, true)
+	if err != nil {
+		return nil, err
 	}
-	if err := o.printRollback(s); err != nil {
-		return fmt.Errorf("nothing was changed, because the rollback plan could not be written: %w", err)
+	if err := s.Check(rollout.Allow{Additional: o.additional, Resuming: o.wait, NewFactor: !o.keepFactor}); err != nil {
+		return nil, err
 	}
-	if err := o.throttle(ctx, s); err != nil {
-		return err
+	o.warnOfRacks(s.RackLosses())
+	if a.IsDryRun() {
+		return o.tryPlan(ctx, a, s)
+	}
+
+	o.env.Show(rollback{s.Rollback()})
+	if err := o.env.Out.Flush(); err != nil {
+		return nil, fmt.Errorf("nothing was changed, because the rollback plan could not be written: %w", err)
+	}
+	if err := o.throttle(ctx, a, s); err != nil {
+		return nil, err
 	}
 	if o.wait {
-		return o.seeThrough(ctx, s)
+		return nil, o.complete(ctx, a, s)
 	}
+	if err := underHeading(reassignFailed, s.Reassign(ctx, a, s.Replicas, s.Dirs)); err != nil {
+		return nil, err
+	}
+	o.env.Say(fmt.Sprintf("Successfully started partition reassignment%s for %s",
+		output.Plural(len(s.Replicas)), output.Join(s.Partitions(), ",")))
+	return nil, o.moveLogs(ctx, a, s.Dirs)
+}
 
-	if err := failures("Error reassigning partition(s):", s.Reassign(ctx, o.Admin, s.Replicas, s.Dirs)); err != nil {
+const reassignFailed = "Error reassigning partition(s):"
+
+// rollback is the whole JSON document of --execute. The exit code tells the rest.
+type rollback struct{ rollout.File }
+
+func (r rollback) Java(p *output.Printer) {
+	p.Println("Current partition replica assignment\n\n" + output.CompactJSON(r.File))
+	p.Println("\nSave this to use as the --reassignment-json-file option during rollback")
+}
+
+func (r rollback) Table(p *output.Printer) { r.Java(p) }
+
+func (o *options) throttle(ctx context.Context, a *admin.Admin, s *rollout.Status) error {
+	if o.throttles.Any() && !o.wait {
+		o.env.Say("Warning: You must run --verify periodically, until the reassignment completes, " +
+			"to ensure the throttle is removed.")
+	}
+	if err := o.setThrottles(ctx, a, s); err != nil {
 		return err
 	}
-	o.Say(fmt.Sprintf("Successfully started partition reassignment%s for %s", cli.Plural(len(s.Replicas)), cli.Join(s.Partitions(), ",")))
-	return o.moveLogs(ctx, s.Dirs)
-}
-
-func (o *options) checkPlan(s *rollout.Status) error {
-	for tp := range s.Moving {
-		if resumes := o.wait && s.Begun(tp); !o.additional && !resumes {
-			return fmt.Errorf("Cannot execute because there is an existing partition assignment, of %v. --additional adds to it or changes its throttle", tp) //nolint:staticcheck // Java's words
-		}
-	}
-	for _, tp := range s.Partitions() {
-		if s.Current[tp] == nil {
-			return &client.Error{Code: kafka.UnknownTopicOrPartition, Message: "Unable to find partition: " + tp.String()}
-		}
-		for _, id := range s.Replicas[tp] {
-			if !slices.Contains(s.Brokers, id) {
-				return unknownBroker(id)
-			}
-		}
-		if from, to := len(s.Origin(tp)), len(s.Replicas[tp]); o.keepFactor && from != to {
-			return &client.Error{Code: kafka.InvalidReplicationFactor, Message: fmt.Sprintf("%v: The replication factor is changed from %d to %d", tp, from, to)}
-		}
-	}
-	return nil
-}
-
-// printRollback prints, as JSON, only that plan: the exit code tells the rest.
-func (o *options) printRollback(s *rollout.Status) error {
-	rollback := newPlanDocument()
-	for _, tp := range s.Partitions() {
-		rollback.add(tp, s.Origin(tp), s.Disks)
-	}
-	if o.Output == cli.JSON {
-		cli.PrintJSON(o.Env, rollback)
-	}
-	o.Say("Current partition replica assignment\n\n" + cli.CompactJSON(rollback) + "\n\nSave this to use as the --reassignment-json-file option during rollback")
-	return o.Out.Flush()
-}
-
-func (o *options) throttle(ctx context.Context, s *rollout.Status) error {
-	if o.throttles.Any() && !o.wait {
-		o.Say("Warning: You must run --verify periodically, until the reassignment completes, to ensure the throttle is removed.")
-	}
-	if err := o.throttles.Set(ctx, o.Admin, s); err != nil {
-		return fmt.Errorf("setting the throttles: %w", err)
-	}
 	if rate := o.throttles.InterBroker; rate >= 0 {
-		o.Say(fmt.Sprintf("The inter-broker throttle limit was set to %d B/s", rate))
+		o.env.Say(fmt.Sprintf("The inter-broker throttle limit was set to %d B/s", rate))
 	}
 	if rate := o.throttles.LogDir; rate >= 0 {
-		o.Say(fmt.Sprintf("The replica-alter-dir throttle limit was set to %d B/s", rate))
+		o.env.Say(fmt.Sprintf("The replica-alter-dir throttle limit was set to %d B/s", rate))
 	}
 	return nil
 }
 
-func (o *options) moveLogs(ctx context.Context, dirs map[admin.Replica]string) error {
-	begun, err := rollout.MoveLogs(ctx, o.Admin, dirs, cli.Millis(o.timeoutMillis))
+func (o *options) setThrottles(ctx context.Context, a *admin.Admin, s *rollout.Status) error {
+	whole, err := o.throttles.Set(ctx, a, s)
+	if err != nil {
+		return fmt.Errorf("setting the throttles: %w", err)
+	}
+	if len(whole) > 0 {
+		o.env.LogWarning("too many replicas of " + strings.Join(whole, ", ") + " move to be listed, so the throttle " +
+			"covers all of them, and their usual traffic counts against it")
+	}
+	return nil
+}
+
+func (o *options) moveLogs(ctx context.Context, a *admin.Admin, dirs map[admin.Replica]string) error {
+	begun, err := rollout.MoveLogs(ctx, a, dirs, cli.Millis(o.timeoutMillis))
+	if a.IsDryRun() {
+		return err
+	}
 	for _, replica := range begun {
-		o.Say(fmt.Sprintf("Successfully started moving log directory to %s for replica %v with broker %d ", dirs[replica], replica.TopicPartition, replica.Broker))
+		o.env.Say(fmt.Sprintf("Successfully started moving log directory to %s for replica %v with broker %d ",
+			dirs[replica], replica.TopicPartition, replica.Broker))
 	}
 	return err
 }
 
-func failures(heading string, results []admin.PartitionResult) error {
-	errs := []error{errors.New(heading)}
-	for _, result := range results {
-		if result.Err != nil {
-			errs = append(errs, fmt.Errorf("%v: %w", result.TopicPartition, result.Err))
-		}
+// underHeading joins the partitions' failures into one, as Java reports them.
+func underHeading(heading string, results []admin.PartitionResult) error {
+	if err := rollout.JoinFailures(results); err != nil {
+		return errors.Join(errors.New(heading), err)
 	}
-	if len(errs) == 1 {
-		return nil
-	}
-	return errors.Join(errs...)
+	return nil
 }
 
-func (o *options) seeThrough(ctx context.Context, s *rollout.Status) error {
+// complete is --wait.
+func (o *options) complete(ctx context.Context, a *admin.Admin, s *rollout.Status) error {
 	var last rollout.Progress
-	run := rollout.Run{Admin: o.Admin, BatchSize: o.batchSize, MoveTimeout: cli.Millis(o.timeoutMillis), OnProgress: func(p rollout.Progress) {
+	run := rollout.Run{Admin: a, BatchSize: o.batchSize, MoveTimeout: cli.Millis(o.timeoutMillis)}
+	run.OnProgress = func(p rollout.Progress) {
 		last = p
-		o.Progress(cli.Share(p.CopiedBytes, p.TotalBytes),
-			fmt.Sprintf("%s of %s; %d moving, %d waiting", cli.Bytes(p.CopiedBytes), cli.Bytes(p.TotalBytes), len(p.Moving), p.Waiting))
-	}}
-	o.Flush()
+		o.env.Progress(output.Share(p.CopiedBytes, p.TotalBytes), fmt.Sprintf("%s of %s; %d moving, %d waiting",
+			output.Bytes(p.CopiedBytes), output.Bytes(p.TotalBytes), len(p.Moving), p.Waiting))
+	}
 	s, err := run.Complete(ctx, s)
-	if o.EndProgress(); err != nil {
-		o.Notice(fmt.Sprintf("Still moving: %s. Not yet begun: %d. Any throttles are still set.\nThe same command goes on from here, and --cancel stops the moves.",
-			cmp.Or(cli.Join(last.Moving, ", "), "nothing"), last.Waiting))
+	o.env.EndProgress()
+	if err != nil {
+		o.env.Notice(fmt.Sprintf("Still moving: %s. Not yet begun: %d. Any throttles are still set.",
+			cmp.Or(output.Join(last.Moving, ", "), "nothing"), last.Waiting))
+		o.env.Notice("The same command goes on from here, and --cancel stops the moves.")
 		return err
 	}
-	o.Say(fmt.Sprintf("Reassignment of %d partition%s is completed, with %s copied.", last.Done, cli.Plural(last.Done), cli.Bytes(last.CopiedBytes)))
+	o.env.Say(fmt.Sprintf("Reassignment of %d partition%s is completed, with %s copied.",
+		last.Done, output.Plural(last.Done), output.Bytes(last.CopiedBytes)))
 
-	switch {
-	case !o.throttles.Any() || o.keepThrottles:
-	case len(s.Moving) > 0:
-		o.Notice("The throttles are kept, because other partitions are moving. --verify clears them afterwards.")
-	default:
-		if err = o.throttles.Clear(ctx, o.Admin, s); err == nil {
-			o.Say("Cleared the throttles.")
-		}
+	clearErr := o.clearOwnThrottles(ctx, a, s)
+	elected, electErr := rollout.ElectPreferred(ctx, a, s.Plan)
+	o.env.Say(fmt.Sprintf("Elected %d preferred leader%s.", elected, output.Plural(elected)))
+	return errors.Join(clearErr, electErr)
+}
+
+func (o *options) clearOwnThrottles(ctx context.Context, a *admin.Admin, s *rollout.Status) error {
+	if !o.throttles.Any() || o.keepThrottles {
+		return nil
 	}
-	elected, electErr := rollout.ElectPreferred(ctx, o.Admin, s.Plan)
-	o.Say(fmt.Sprintf("Elected %d preferred leader%s.", elected, cli.Plural(elected)))
-	return errors.Join(err, electErr)
+	if len(s.Moving) > 0 {
+		o.env.Notice("The throttles are kept, because other partitions are moving. --verify clears them afterwards.")
+		return nil
+	}
+	if err := o.throttles.Clear(ctx, a, s); err != nil {
+		return err
+	}
+	o.env.Say("Cleared the throttles.")
+	return nil
 }

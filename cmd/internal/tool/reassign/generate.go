@@ -9,113 +9,165 @@ import (
 	"strings"
 
 	"github.com/segmentio/kafka-go"
+	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/java/topicpattern"
+	"github.com/kgo-cli/kgo/internal/ops/rollout"
 	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/assign"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-func (o *options) generate(ctx context.Context) error {
-	taken, err := o.snapshot(ctx)
+type generateOptions struct {
+	topicsFile, topicRegex, brokerList, clusterFile, balance string
+	allTopics, ignoreRacks                                   bool
+	factor                                                   int
+	seed                                                     uint64
+
+	// Unless allTopics is set, one of these says what to plan for.
+	topics  []string
+	pattern *topicpattern.Pattern
+}
+
+func (o *generateOptions) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.topicsFile, "topics-to-move-json-file", "", "plan for the topics in this JSON `file`")
+	flags.StringVar(&o.topicRegex, "topic", "", "plan for the topics that match this `regex`; a plain name means itself")
+	flags.BoolVar(&o.allTopics, "all-topics", false, "plan for all topics, Kafka's own too")
+	flags.StringVar(&o.brokerList, "broker-list", "",
+		"`ids` of the brokers to use (default: all); with --cluster-file, id:rack adds one")
+	flags.IntVar(&o.factor, "replication-factor", 0, "give every partition this `number` of replicas")
+	flags.StringVar(&o.balance, "balance", "count", "`what` to even out: count or bytes")
+	flags.BoolVar(&o.ignoreRacks, "disable-rack-aware", false, "pay no heed to racks")
+	flags.StringVar(&o.clusterFile, "cluster-file", "", "plan offline, from this `file` of kgo cluster --output json")
+	flags.Uint64Var(&o.seed, "seed", 0, "`number` that picks among equally good plans")
+}
+
+func (o *generateOptions) check(rules *cli.Rules) {
+	if rules.Has("generate") {
+		rules.ExactlyOne("topics-to-move-json-file", "topic", "all-topics")
+	}
+	rules.Only("generate", "topics-to-move-json-file", "topic", "all-topics", "broker-list", "replication-factor",
+		"balance", "disable-rack-aware", "cluster-file", "seed")
+	rules.Excludes("cluster-file", "bootstrap-server")
+	o.balance = strings.ToLower(o.balance)
+	rules.Check(o.balance == "count" || o.balance == "bytes", "--balance must be count or bytes")
+	rules.Check(o.factor > 0 || !rules.Has("replication-factor"), "--replication-factor must be greater than 0")
+}
+
+func (o *generateOptions) loadTopics(context.Context) (err error) {
+	if o.allTopics {
+		return nil
+	}
+	if o.topicsFile != "" {
+		o.topics, err = rollout.ReadTopics(o.topicsFile)
+		return err
+	}
+	pattern, err := topicpattern.Compile(o.topicRegex)
 	if err != nil {
-		return err
+		return cli.Usage(err)
 	}
-	selected, err := o.selectTopics(taken)
+	if names, plain := pattern.Names(); plain {
+		o.topics = names
+	} else {
+		o.pattern = pattern
+	}
+	return nil
+}
+
+func (o *options) generate(ctx context.Context) (output.Result, error) {
+	cluster, err := o.snapshot(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	request := assign.Rebalance{Seed: o.seed}
-	if request.Brokers, err = o.selectBrokers(taken); err != nil {
-		return err
+	request := rollout.Request{Factor: o.factor, ByBytes: o.balance == "bytes", Seed: o.seed}
+	request.Topics, err = o.selectTopics(cluster)
+	if err != nil {
+		return nil, err
 	}
-	var untouched []assign.Placement
-	for _, p := range taken.Partitions {
-		placement := p.Placement()
-		switch {
-		case !selected[p.Topic]:
-			untouched = append(untouched, placement)
-		case o.balance == "bytes" && p.Bytes == nil:
-			return errors.Join(fmt.Errorf("--balance bytes needs sizes, and that of %s-%d is not known", p.Topic, p.Partition), taken.DisksErr)
-		default:
-			placement.Factor = o.factor
-			request.Partitions = append(request.Partitions, placement)
+	request.Brokers, err = o.selectBrokers(cluster)
+	if err != nil {
+		return nil, err
+	}
+	racks := rollout.RacksOf(slices.Concat(cluster.Live(), request.Brokers))
+	if o.ignoreRacks {
+		for i := range request.Brokers {
+			request.Brokers[i].Rack = ""
 		}
 	}
 
-	planner := request.ByCount
-	if o.balance == "bytes" {
-		planner = request.ByBytes
-	}
-	plan, err := planner()
+	proposed, err := rollout.Propose(cluster, request)
 	if errors.Is(err, assign.ErrSomeWithoutRack) {
-		return fmt.Errorf("%w; --disable-rack-aware plans without racks", err)
+		return nil, fmt.Errorf("%w; --disable-rack-aware plans without racks", err)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	o.printPlan(taken, request, plan, untouched)
-	return nil
+	o.warnOfRacks(proposed.RackLosses(racks))
+	return newProposal(cluster, proposed, racks, request.ByBytes), nil
 }
 
 func (o *options) snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
 	if o.clusterFile != "" {
 		return snapshot.Read(o.clusterFile)
 	}
-	if err := o.Connect(ctx); err != nil {
+	a, err := o.cluster.Admin(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return snapshot.Take(ctx, o.Admin, snapshot.Detail{Sizes: true})
+	if len(o.topics) > 0 {
+		if err := a.CheckTopicsVisible(ctx, o.topics...); err != nil {
+			return nil, err
+		}
+	}
+	return snapshot.Take(ctx, a, snapshot.Detail{Sizes: true})
 }
 
-func (o *options) selectTopics(taken *snapshot.Snapshot) (selected map[string]bool, err error) {
-	selected = map[string]bool{}
-	for _, p := range taken.Partitions {
+func (o *generateOptions) selectTopics(cluster *snapshot.Snapshot) (map[string]bool, error) {
+	// A plan that left out a hidden topic would leave its replicas on a broker that is taken for drained.
+	if cluster.TopicsHidden && o.topics == nil {
+		message := snapshot.HiddenTopics + "; name the topics to plan for"
+		return nil, &client.Error{Code: kafka.TopicAuthorizationFailed, Message: message}
+	}
+	selected := map[string]bool{}
+	for _, p := range cluster.Partitions {
 		selected[p.Topic] = o.allTopics
 	}
-	var names []string
-	if o.topicsFile != "" {
-		names, err = cli.ReadJSON(o.topicsFile, planDocument.topics)
-	} else if !o.allTopics {
-		names, err = matching(o.topicPattern, selected)
-	}
-	for _, name := range names {
+	for _, name := range o.topics {
 		if _, exists := selected[name]; !exists {
 			return nil, &client.Error{Code: kafka.UnknownTopicOrPartition, Message: "Topic " + name + " not found."}
 		}
 		selected[name] = true
 	}
-	return selected, err
-}
-
-func matching(text string, topics map[string]bool) (names []string, err error) {
-	pattern, err := topicpattern.Compile(text)
-	if err != nil {
-		return nil, cli.Usage(err)
+	if o.pattern == nil {
+		return selected, nil
 	}
-	if names, plain := pattern.Names(); plain {
-		return names, nil
-	}
-	for name := range topics {
-		if matches, err := pattern.Match(name); err != nil {
+	for name := range selected {
+		matches, err := o.pattern.Match(name)
+		if err != nil {
 			return nil, err
-		} else if matches {
-			names = append(names, name)
+		}
+		if matches {
+			selected[name] = true
+		} else {
+			delete(selected, name)
 		}
 	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("no topic matches %s", text)
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("no topic matches %s", o.topicRegex)
 	}
-	return names, nil
+	return selected, nil
 }
 
-func (o *options) selectBrokers(taken *snapshot.Snapshot) (brokers []assign.Broker, err error) {
-	live := taken.Live()
+func (o *generateOptions) selectBrokers(cluster *snapshot.Snapshot) (brokers []assign.Broker, err error) {
+	live := cluster.Live()
 	if o.brokerList == "" {
-		if at := slices.IndexFunc(taken.Brokers, func(b snapshot.Broker) bool { return !b.Live }); at >= 0 {
-			return nil, fmt.Errorf("broker %d is down; to take its replicas away, give a --broker-list without it", taken.Brokers[at].ID)
+		for _, broker := range cluster.Brokers {
+			if !broker.Live {
+				return nil, fmt.Errorf("broker %d is down; to take its replicas away, give a --broker-list without it", broker.ID)
+			}
 		}
-		brokers = live
+		return live, nil
 	}
 	for _, word := range cli.Words(o.brokerList) {
 		number, rack, hasRack := strings.Cut(word, ":")
@@ -123,21 +175,14 @@ func (o *options) selectBrokers(taken *snapshot.Snapshot) (brokers []assign.Brok
 		at := slices.IndexFunc(live, func(b assign.Broker) bool { return b.ID == int32(id) })
 		switch {
 		case err != nil || hasRack && o.clusterFile == "":
-			return nil, cli.Usage(fmt.Errorf("--broker-list takes brokers' ids here, and %q is not one", word))
+			return nil, cli.Misusef("--broker-list takes brokers' ids here, and %q is not one", word)
 		case at >= 0 && !hasRack:
 			brokers = append(brokers, live[at])
 		case o.clusterFile != "":
 			brokers = append(brokers, assign.Broker{ID: int32(id), Rack: rack})
 		default:
-			return nil, unknownBroker(int32(id))
+			return nil, rollout.UnknownBroker(int32(id))
 		}
 	}
-	for i := 0; o.ignoreRacks && i < len(brokers); i++ {
-		brokers[i].Rack = ""
-	}
 	return brokers, nil
-}
-
-func unknownBroker(id int32) error {
-	return fmt.Errorf("Unknown broker id %d: it is not among the live brokers", id) //nolint:staticcheck // Java's words
 }

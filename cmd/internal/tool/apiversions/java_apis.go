@@ -1,4 +1,4 @@
-package cluster
+package apiversions
 
 // javaAPI is a request as the Java tools of Kafka 4.4 know it, which their "usable" refers to.
 type javaAPI struct {
