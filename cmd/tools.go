@@ -7,7 +7,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/apiversions"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
-	"github.com/kgo-cli/kgo/cmd/internal/tool/console"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/consume"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/contexts"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/deleterecords"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/getoffsets"
@@ -16,6 +16,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/logdirs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/produce"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
@@ -49,8 +50,8 @@ func jobs() []job {
 			{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", deleterecords.New},
 		}},
 		{"Records", []tool{
-			{"produce", "kafka-console-producer", "ConsoleProducer", console.NewProduce},
-			{"consume", "kafka-console-consumer", "ConsoleConsumer", console.NewConsume},
+			{"produce", "kafka-console-producer", "ConsoleProducer", produce.New},
+			{"consume", "kafka-console-consumer", "ConsoleConsumer", consume.New},
 		}},
 		{"Groups", []tool{
 			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},

@@ -1,4 +1,4 @@
-package console
+package format
 
 import (
 	"encoding/binary"
@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/internal/java/javafloat"
 )
 
 // deserializer appends data as Java prints the object that it stands for.
@@ -21,7 +21,8 @@ type deserializer func(out, data []byte) ([]byte, error)
 func newDeserializer(settings map[string]string, part string, null []byte) (deserializer, error) {
 	key := part + ".deserializer"
 	for name, value := range settings {
-		if strings.HasPrefix(name, key+".") && strings.HasSuffix(name, "encoding") && !strings.EqualFold(strings.ReplaceAll(value, "-", ""), "utf8") {
+		isEncoding := strings.HasPrefix(name, key+".") && strings.HasSuffix(name, "encoding")
+		if isEncoding && !strings.EqualFold(strings.ReplaceAll(value, "-", ""), "utf8") {
 			return nil, fmt.Errorf("%s=%s: only UTF-8 is supported", name, value)
 		}
 	}
@@ -33,16 +34,17 @@ func newDeserializer(settings map[string]string, part string, null []byte) (dese
 			return append(out, data...), nil
 		}, nil
 	}
-	read := deserializerFor(strings.TrimSuffix(kafkaClass(settings[key]), "Deserializer"))
+	read := deserializerFor(strings.TrimSuffix(KafkaClass(settings[key]), "Deserializer"))
 	if read == nil {
-		return nil, fmt.Errorf("%s=%s: kgo has only Kafka's deserializers for String, Short, Integer, Long, Float, Double, Boolean, UUID, "+
-			"Bytes, ByteArray, ByteBuffer and Void", key, settings[key])
+		return nil, fmt.Errorf("%s=%s: kgo has only Kafka's deserializers for String, Short, Integer, Long, Float, "+
+			"Double, Boolean, UUID, Bytes, ByteArray, ByteBuffer and Void", key, settings[key])
 	}
 	return func(out, data []byte) (_ []byte, err error) {
 		if data == nil {
 			return append(out, null...), nil
 		}
-		if out, err = read(out, data); err != nil {
+		out, err = read(out, data)
+		if err != nil {
 			return nil, fmt.Errorf("org.apache.kafka.common.errors.SerializationException: %s: %w", key, err)
 		}
 		return out, nil
@@ -65,9 +67,11 @@ func deserializerFor(kind string) deserializer {
 	case "long":
 		return fixedSize(8, func(bits uint64) string { return strconv.FormatInt(int64(bits), 10) })
 	case "float":
-		return fixedSize(4, func(bits uint64) string { return cli.JavaFloat(float64(math.Float32frombits(uint32(bits))), 32) })
+		return fixedSize(4, func(bits uint64) string {
+			return javafloat.Format(float64(math.Float32frombits(uint32(bits))), 32)
+		})
 	case "double":
-		return fixedSize(8, func(bits uint64) string { return cli.JavaFloat(math.Float64frombits(bits), 64) })
+		return fixedSize(8, func(bits uint64) string { return javafloat.Format(math.Float64frombits(bits), 64) })
 	case "boolean":
 		return appendBoolean
 	case "uuid":

@@ -1,8 +1,9 @@
-package console
+package format
 
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -20,11 +21,13 @@ func readCommit(r *consume.Record) (key *kmsg.OffsetCommitKey, value *kmsg.Offse
 	if len(r.Key) < 2 || binary.BigEndian.Uint16(r.Key) > lastCommitKey {
 		return nil, nil, nil
 	}
-	if key = new(kmsg.OffsetCommitKey); key.ReadFrom(r.Key) != nil {
+	key = new(kmsg.OffsetCommitKey)
+	if err := key.ReadFrom(r.Key); err != nil {
 		return nil, nil, errNotACommit
 	}
 	if r.Value != nil {
-		if value = new(kmsg.OffsetCommitValue); value.ReadFrom(r.Value) != nil {
+		value = new(kmsg.OffsetCommitValue)
+		if err := value.ReadFrom(r.Value); err != nil {
 			return nil, nil, errNotACommit
 		}
 	}
@@ -60,18 +63,21 @@ type commitValue struct {
 // The versions of a commit's value that have each field.
 const withExpiry, firstWithEpoch = 1, 3
 
-// formatCommitAsJSON puts nothing between documents, like Kafka 4's formatter.
-func formatCommitAsJSON(out []byte, r *consume.Record) ([]byte, error) {
+// commitAsJSON puts nothing between documents, like Kafka 4's formatter.
+func commitAsJSON(out []byte, r *consume.Record) ([]byte, error) {
 	key, value, err := readCommit(r)
 	if key == nil {
 		return out, err
 	}
 	var document commitDocument
-	document.Key.Type, document.Key.Data = key.Version, commitKey{key.Group, key.Topic, key.Partition}
+	document.Key.Type = key.Version
+	document.Key.Data = commitKey{key.Group, key.Topic, key.Partition}
 	if value != nil {
 		document.Value = &commitValue{Version: value.Version}
 		data := &document.Value.Data
-		data.Offset, data.Metadata, data.CommitTimestamp = value.Offset, value.Metadata, value.CommitTimestamp
+		data.Offset = value.Offset
+		data.Metadata = value.Metadata
+		data.CommitTimestamp = value.CommitTimestamp
 		if value.Version >= firstWithEpoch {
 			data.LeaderEpoch = &value.LeaderEpoch
 		} else if value.Version == withExpiry {
@@ -81,17 +87,21 @@ func formatCommitAsJSON(out []byte, r *consume.Record) ([]byte, error) {
 			data.TopicID = id.String()
 		}
 	}
-	out, err = appendJSON(out, &document)
-	return bytes.TrimSuffix(out, []byte("\n")), err
+	buffer := bytes.NewBuffer(out)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(&document)
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
 }
 
-// formatCommitAsText is the formatter of releases before 4.
-func formatCommitAsText(out []byte, r *consume.Record) ([]byte, error) {
+// commitAsText is the formatter of releases before 4.
+func commitAsText(out []byte, r *consume.Record) ([]byte, error) {
 	key, value, err := readCommit(r)
 	if key == nil {
 		return out, err
 	}
-	if out = fmt.Appendf(out, "[%s,%s,%d]::", key.Group, key.Topic, key.Partition); value == nil {
+	out = fmt.Appendf(out, "[%s,%s,%d]::", key.Group, key.Topic, key.Partition)
+	if value == nil {
 		return append(out, "NULL\n"...), nil
 	}
 	epoch, expiry := "Optional.empty", "None"
@@ -100,6 +110,7 @@ func formatCommitAsText(out []byte, r *consume.Record) ([]byte, error) {
 	} else if value.Version == withExpiry {
 		expiry = fmt.Sprintf("Some(%d)", value.ExpireTimestamp)
 	}
-	return fmt.Appendf(out, "OffsetAndMetadata(offset=%d, leaderEpoch=%s, metadata=%s, commitTimestamp=%d, expireTimestamp=%s)\n",
+	return fmt.Appendf(out,
+		"OffsetAndMetadata(offset=%d, leaderEpoch=%s, metadata=%s, commitTimestamp=%d, expireTimestamp=%s)\n",
 		value.Offset, epoch, value.Metadata, value.CommitTimestamp, expiry), nil
 }

@@ -1,4 +1,4 @@
-package console
+package format
 
 import (
 	"bytes"
@@ -10,13 +10,14 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/java/props"
+	"github.com/kgo-cli/kgo/internal/pipeline"
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 
-// missingError names the separator that a line lacks.
-type missingError string
+// MissingError names the separator that a line lacks.
+type MissingError string
 
-func (e missingError) Error() string { return "the line has no " + string(e) }
+func (e MissingError) Error() string { return "the line has no " + string(e) }
 
 // lineParser reads a line as headers, key and value, of which the first two only if asked.
 type lineParser struct {
@@ -26,17 +27,21 @@ type lineParser struct {
 	null                                   []byte // nil if no text stands for null
 }
 
-func newLineParser(settings map[string]string) (p *lineParser, err error) {
-	p = &lineParser{}
+// LineParser reads lines as Kafka's LineMessageReader does with those properties.
+func LineParser(settings map[string]string) (_ pipeline.Parser, err error) {
+	p := &lineParser{}
 	r := props.NewReader(settings)
 	r.Bool("parse.key", &p.hasKey)
 	r.Bool("parse.headers", &p.hasHeaders)
 	r.Bool("ignore.error", &p.lenient)
-	p.afterKey, p.afterHeaders = verbatim(settings, "key.separator", "\t"), verbatim(settings, "headers.delimiter", "\t")
+	p.afterKey = verbatim(settings, "key.separator", "\t")
+	p.afterHeaders = verbatim(settings, "headers.delimiter", "\t")
 	p.afterHeaderKey = verbatim(settings, "headers.key.separator", ":")
 	between := verbatim(settings, "headers.separator", ",")
-	if p.betweenHeaders, err = regexp.Compile(string(between)); err != nil || p.betweenHeaders.MatchString("") {
-		r.Reject("headers.separator", "must be a regular expression that matches some text; put a backslash before | * or ?")
+	p.betweenHeaders, err = regexp.Compile(string(between))
+	if err != nil || p.betweenHeaders.MatchString("") {
+		r.Reject("headers.separator",
+			"must be a regular expression that matches some text; put a backslash before | * or ?")
 	}
 	if marker, set := settings["null.marker"]; set {
 		p.null = append([]byte{}, marker...)
@@ -44,13 +49,14 @@ func newLineParser(settings map[string]string) (p *lineParser, err error) {
 
 	switch separators := [][]byte{p.afterKey, p.afterHeaders, between, p.afterHeaderKey}; {
 	case p.hasKey && len(p.afterKey) == 0, p.hasHeaders && (len(p.afterHeaders) == 0 || len(p.afterHeaderKey) == 0):
-		return p, errors.New("a separator cannot be empty")
-	case bytes.Equal(p.afterHeaders, between) || bytes.Equal(p.afterHeaders, p.afterHeaderKey) || bytes.Equal(between, p.afterHeaderKey):
-		return p, errors.New("headers.delimiter, headers.separator and headers.key.separator must all differ")
+		return nil, errors.New("a separator cannot be empty")
+	case bytes.Equal(p.afterHeaders, between), bytes.Equal(p.afterHeaders, p.afterHeaderKey),
+		bytes.Equal(between, p.afterHeaderKey):
+		return nil, errors.New("headers.delimiter, headers.separator and headers.key.separator must all differ")
 	case slices.ContainsFunc(separators, p.isNull):
-		return p, errors.New("null.marker must differ from every separator")
+		return nil, errors.New("null.marker must differ from every separator")
 	}
-	return p, r.Err()
+	return p.parse, r.Err()
 }
 
 // verbatim keeps spaces and emptiness, which mean something in a separator.
@@ -70,14 +76,15 @@ func (p *lineParser) parse(line []byte, record *produce.Record) error {
 			}
 			line = rest
 		} else if !p.lenient {
-			return missingError("headers delimiter")
+			return MissingError("headers delimiter")
 		}
 	}
 	if p.hasKey {
 		if key, rest, found := bytes.Cut(line, p.afterKey); found {
-			record.Key, line = p.orNull(key), rest
+			record.Key = p.orNull(key)
+			line = rest
 		} else if !p.lenient {
-			return missingError("key separator")
+			return MissingError("key separator")
 		}
 	}
 	record.Value = p.orNull(line)
@@ -96,7 +103,7 @@ func (p *lineParser) parseHeaders(text []byte, record *produce.Record) error {
 		key, value, found := bytes.Cut([]byte(pair), p.afterHeaderKey)
 		switch {
 		case !found && !p.lenient:
-			return missingError("header key separator")
+			return MissingError("header key separator")
 		case p.isNull(key):
 			return fmt.Errorf("a header's key cannot be the null marker %q", p.null)
 		}

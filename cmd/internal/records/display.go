@@ -1,0 +1,140 @@
+// Package records has the flags that commands which read records share, so that each flag means the same in all.
+package records
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/pipeline"
+	"github.com/kgo-cli/kgo/internal/pipeline/format"
+	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/consume"
+)
+
+// Display is the flags that say how records are printed. Call its methods in the order in which they stand here.
+type Display struct {
+	Env *cli.Env
+	// Deliveries, if set, tells how many times a share group has handed out a record.
+	Deliveries func(*consume.Record) int64
+
+	template, class, file              string
+	pairs                              []string
+	keyDeserializer, valueDeserializer string
+	skipsOnError                       bool
+
+	byTemplate pipeline.Formatter // nil without --format
+	table      *table             // nil for other formats
+}
+
+// DisplayHelp lists the verbs of --format and the formatter's properties, for a command's help.
+const DisplayHelp = `Verbs of --format: ` + format.TemplateHelp + `.
+
+Formatter properties: print.timestamp, print.partition, print.offset, print.headers, print.key,
+print.value, key.separator, line.separator, headers.separator, null.literal, key.deserializer, value.deserializer,
+headers.deserializer.`
+
+// AddFlags defines --format, and the flags of Java's console consumers.
+func (d *Display) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&d.template, "format", "", "print each record by this `string` of kcat's -f, such as '%k %s\\n'")
+	flags.StringVar(&d.class, "formatter", "",
+		"`class` of one of Kafka's formatters: Default, Logging, NoOp or OffsetsMessageFormatter")
+	flags.StringArrayVar(&d.pairs, "formatter-property", nil, "what to print, as `key=value`; may be repeated")
+	cli.OldNames(flags, "formatter-property", "property")
+	flags.StringVar(&d.file, "formatter-config", "", "`file` of formatter properties")
+	flags.StringVar(&d.keyDeserializer, "key-deserializer", "", "`class` of one of Kafka's deserializers, for keys")
+	flags.StringVar(&d.valueDeserializer, "value-deserializer", "",
+		"`class` of one of Kafka's deserializers, for values")
+	flags.BoolVar(&d.skipsOnError, "skip-message-on-error", false,
+		"report a record that cannot be decoded or formatted, and go on")
+}
+
+// Check adds the rules of those flags.
+func (d *Display) Check(rules *cli.Rules) {
+	if rules.Has(javaFlags()...) {
+		rules.AsJava("--output json and table print whole records, and take no formatter or deserializer")
+	}
+	if !rules.Has("format") {
+		return
+	}
+	rules.Excludes("format", javaFlags()...)
+	rules.AsJava("--output json and table print whole records, and take no --format")
+	isOutput := new(output.Format).Set(d.template) == nil
+	rules.Check(!isOutput, "--format takes verbs such as %s; did you mean --output "+d.template+"?")
+	var err error
+	d.byTemplate, err = format.Template(d.template)
+	rules.Refuse("--format", err)
+}
+
+func javaFlags() []string {
+	return []string{"formatter", "formatter-property", "formatter-config", "key-deserializer", "value-deserializer"}
+}
+
+// Flags returns the names of the flags that shape a record's text.
+func (*Display) Flags() []string { return append(javaFlags(), "format") }
+
+// Attach gives a pipeline its Format, Sink and Skip. Its decoders must be set. With commits, each record is written
+// out before the next poll, where a table would otherwise wait a moment for more rows.
+func (d *Display) Attach(p *pipeline.Pipeline, commits bool) (err error) {
+	p.Sink = pipeline.Writer{Out: d.Env.Stdout}
+	if d.skipsOnError {
+		p.Skip = d.skip
+	}
+	switch {
+	case d.byTemplate != nil:
+		p.Format = d.byTemplate
+	case d.Env.Format == output.FormatJSON:
+		p.Format = format.JSON(p.Decoded())
+	case d.Env.Format == output.FormatTable:
+		d.table = newTable(&d.Env.Printer, !commits)
+		p.Format = format.Cells(p.Decoded())
+		p.Sink = pipeline.Writer{Out: d.table}
+	default:
+		p.Format, err = d.javaFormatter()
+	}
+	return err
+}
+
+func (d *Display) skip(err error) {
+	d.Env.EndProgress()
+	d.Env.LogError(fmt.Errorf("skipping %w", err))
+}
+
+// Finish completes the output of a run that ended with that error, or nil. It returns the first failure of the two.
+func (d *Display) Finish(ended error) error {
+	if d.table == nil || errors.Is(ended, pipeline.ErrBlocked) {
+		return ended
+	}
+	err := d.table.finish()
+	return cmp.Or(ended, err)
+}
+
+func (d *Display) javaFormatter() (pipeline.Formatter, error) {
+	settings, err := d.settings()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range format.Misspelled(settings, format.FormatterProperties()) {
+		d.Env.LogWarning(warning)
+	}
+	formatter, err := format.Java(d.class, settings, d.Deliveries)
+	return formatter, cli.Usage(err)
+}
+
+func (d *Display) settings() (client.Properties, error) {
+	settings, err := cli.ReadSettings(d.file, "formatter-property", d.pairs)
+	if err != nil {
+		return nil, err
+	}
+	if d.keyDeserializer != "" {
+		settings["key.deserializer"] = d.keyDeserializer
+	}
+	if d.valueDeserializer != "" {
+		settings["value.deserializer"] = d.valueDeserializer
+	}
+	return settings, nil
+}
