@@ -19,8 +19,6 @@ import (
 // Display is the flags that say how records are printed. Call its methods in the order in which they stand here.
 type Display struct {
 	Env *cli.Env
-	// Deliveries, if set, tells how many times a share group has handed out a record.
-	Deliveries func(*consume.Record) int64
 
 	template, class, file              string
 	pairs                              []string
@@ -121,7 +119,7 @@ func (d *Display) javaFormatter() (pipeline.Formatter, error) {
 	for _, warning := range format.Misspelled(settings, format.FormatterProperties()) {
 		d.Env.LogWarning(warning)
 	}
-	formatter, err := format.Java(d.class, settings, d.Deliveries)
+	formatter, err := format.Java(d.class, settings)
 	return formatter, cli.Usage(err)
 }
 

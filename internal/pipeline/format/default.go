@@ -25,12 +25,10 @@ func KafkaClass(name string) string {
 
 // Java returns the formatter of one of Kafka's classes, or the default one if class is empty. It is nil for the class
 // that prints nothing.
-//
-// Deliveries, if set, tells how many times a share group has handed out a record.
-func Java(class string, settings map[string]string, deliveries func(*consume.Record) int64) (pipeline.Formatter, error) {
+func Java(class string, settings map[string]string) (pipeline.Formatter, error) {
 	switch name := KafkaClass(class); {
 	case class == "", name == "DefaultMessageFormatter", name == "LoggingMessageFormatter":
-		return defaultFormatter(settings, deliveries)
+		return defaultFormatter(settings)
 	case name == "NoOpMessageFormatter":
 		return nil, nil
 	case name == "OffsetsMessageFormatter" && strings.Contains(class, "GroupMetadataManager"):
@@ -44,15 +42,12 @@ func Java(class string, settings map[string]string, deliveries func(*consume.Rec
 }
 
 // defaultFormatter prints the fields that are asked for, in Java's order.
-func defaultFormatter(settings map[string]string, deliveries func(*consume.Record) int64) (pipeline.Formatter, error) {
+func defaultFormatter(settings map[string]string) (pipeline.Formatter, error) {
 	null := verbatim(settings, "null.literal", "null")
 	key, keyErr := newDeserializer(settings, "key", null)
 	value, valueErr := newDeserializer(settings, "value", null)
 	header, headerErr := newDeserializer(settings, "headers", null)
 	absent := func(*consume.Record) int64 { return -1 }
-	if deliveries == nil {
-		deliveries = absent
-	}
 
 	var fields []pipeline.Formatter
 	r := props.NewReader(settings)
@@ -101,6 +96,14 @@ func labelled(label string, number func(*consume.Record) int64) pipeline.Formatt
 		}
 		return append(out, "NOT_PRESENT"...), nil
 	}
+}
+
+// deliveries is absent outside a share group.
+func deliveries(r *consume.Record) int64 {
+	if r.DeliveryCount == 0 {
+		return -1
+	}
+	return int64(r.DeliveryCount)
 }
 
 func timestampType(r *consume.Record) string {

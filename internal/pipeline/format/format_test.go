@@ -58,7 +58,7 @@ func TestCellsCannotDriveATerminal(t *testing.T) {
 }
 
 func TestFormattersDoNotAllocate(t *testing.T) {
-	java, _ := Java("", map[string]string{"print.key": "true", "print.offset": "true", "print.headers": "true"}, nil)
+	java, _ := Java("", map[string]string{"print.key": "true", "print.offset": "true", "print.headers": "true"})
 	template, _ := Template(`%t %p %o %k %s %h\n`)
 	out, record := make([]byte, 0, 1024), sample()
 	for name, format := range map[string]pipeline.Formatter{"java": java, "f": template, "json": JSON(pipeline.Parts{})} {

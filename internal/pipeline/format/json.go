@@ -28,6 +28,9 @@ func JSON(decoded pipeline.Parts) pipeline.Formatter {
 			out = strconv.AppendInt(append(out, `,"timestamp_ms":`...), r.Timestamp.UnixMilli(), 10)
 			out = append(append(append(out, `,"timestamp_type":"`...), timestampType(r)...), '"')
 		}
+		if r.DeliveryCount > 0 {
+			out = strconv.AppendInt(append(out, `,"delivery_count":`...), int64(r.DeliveryCount), 10)
+		}
 		out = appendField(out, `,"key`, r.Key, decoded.Key)
 		out = appendField(out, `,"value`, r.Value, decoded.Value)
 		out = append(out, `,"headers":[`...)

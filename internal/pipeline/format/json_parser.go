@@ -23,6 +23,7 @@ type jsonRecord struct {
 	Offset        int64  `json:"offset"`
 	Timestamp     *int64 `json:"timestamp_ms"`
 	TimestampType string `json:"timestamp_type"`
+	DeliveryCount int16  `json:"delivery_count"`
 	jsonPair
 	Headers []jsonPair `json:"headers"`
 }

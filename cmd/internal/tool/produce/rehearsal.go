@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/segmentio/kafka-go"
 
@@ -73,11 +72,6 @@ func (r *rehearsal) Send(_ context.Context, sent produce.Record, done func(produ
 		return refuse(kafka.UnknownTopicOrPartition, "topic %q has no partition %d", sent.Topic, *sent.Partition)
 	case sent.Key == nil && r.needsKeys:
 		return refuse(kafka.InvalidRecord, "a compacted topic takes no record without a key")
-	}
-	for _, header := range sent.Headers {
-		if !utf8.ValidString(header.Key) {
-			return refuse(kafka.InvalidRecord, "the header key %.60q is not UTF-8", header.Key)
-		}
 	}
 	done(produce.Result{Outcome: produce.Acknowledged, Tag: sent.Tag})
 	return nil
