@@ -13,7 +13,6 @@ import (
 	"github.com/kgo-cli/kgo/internal/pipeline"
 	"github.com/kgo-cli/kgo/internal/pipeline/format"
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
 // Display is the flags that say how records are printed. Call its methods in the order in which they stand here.
@@ -116,9 +115,7 @@ func (d *Display) javaFormatter() (pipeline.Formatter, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range format.Misspelled(settings, format.FormatterProperties()) {
-		d.Env.LogWarning(warning)
-	}
+	WarnOfTypos(d.Env, settings, format.FormatterProperties())
 	formatter, err := format.Java(d.class, settings)
 	return formatter, cli.Usage(err)
 }
@@ -135,4 +132,15 @@ func (d *Display) settings() (client.Properties, error) {
 		settings["value.deserializer"] = d.valueDeserializer
 	}
 	return settings, nil
+}
+
+// WarnOfTypos names the settings that are nearly among the known ones. Java's tools say nothing of them, and so
+// does kgo under their names.
+func WarnOfTypos(env *cli.Env, settings client.Properties, known []string) {
+	if env.AsJavaTool {
+		return
+	}
+	for _, warning := range format.Misspelled(settings, known) {
+		env.LogWarning(output.Harmless(warning))
+	}
 }

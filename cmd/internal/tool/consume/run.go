@@ -86,7 +86,7 @@ func (o *options) explain(ended error) error {
 		return nil
 	default:
 		o.env.LogError(ended)
-		return cli.Failed
+		return errors.Join(cli.Failed, ended) // The skeleton logs it no more, but may suggest another name.
 	}
 }
 

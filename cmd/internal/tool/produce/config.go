@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/records"
 	"github.com/kgo-cli/kgo/internal/pipeline"
 	"github.com/kgo-cli/kgo/internal/pipeline/format"
 	"github.com/kgo-cli/kgo/pkg/admin"
@@ -30,9 +31,7 @@ func (o *options) parser() (pipeline.Parser, error) {
 	if o.template.Key != nil && strings.EqualFold(strings.TrimSpace(settings["parse.key"]), "true") {
 		return nil, cli.Misuse("--key cannot be used with parse.key=true, which takes the key from each line")
 	}
-	for _, warning := range format.Misspelled(settings, format.ReaderProperties()) {
-		o.env.LogWarning(warning)
-	}
+	records.WarnOfTypos(o.env, settings, format.ReaderProperties())
 	parse, err := format.LineParser(settings)
 	return parse, cli.Usage(err)
 }

@@ -84,7 +84,7 @@ func (o *options) load(ctx context.Context, loader *pipeline.Loader, failed *os.
 		}
 	}
 	if stopped != nil || loader.Failed+loader.Unknown > 0 {
-		return cli.Failed
+		return errors.Join(cli.Failed, stopped) // The skeleton logs it no more, but may suggest another name.
 	}
 	return nil
 }
