@@ -72,7 +72,9 @@ func (c *invocation) perform(ctx context.Context) (output.Result, error) {
 }
 
 // await runs the action at least once, and again until its assertions hold or --wait is over.
-func (c *invocation) await(ctx context.Context, act func(context.Context) (output.Result, error)) (output.Result, error) {
+func (c *invocation) await(
+	ctx context.Context, act func(context.Context) (output.Result, error),
+) (output.Result, error) {
 	deadline := time.Now().Add(c.wait)
 	for attempts := 1; ; attempts++ {
 		result, err := act(ctx)

@@ -33,7 +33,7 @@ func TestTrendsFollowTheOffsets(t *testing.T) {
 	}{
 		{"one sample has no rates", 0, [][2]int64{{0, 1000}, {5, 5}}, "[1000,null,null,null,[]]"},
 		{"catching up", 10, [][2]int64{{300, 1100}, {5, 5}}, "[800,10,30,40,[]]"},
-		{"a record after a quiet spell is not stuck", 20, [][2]int64{{600, 1200}, {5, 25}}, "[620,11,30,32.63157894736842,[]]"},
+		{"not stuck after a quiet spell", 20, [][2]int64{{600, 1200}, {5, 25}}, "[620,11,30,32.63157894736842,[]]"},
 		{"it is once it has waited", 40, [][2]int64{{1200, 1400}, {5, 25}}, "[220,10,30,null,[1]]"},
 		{"a reset starts the rate anew", 50, [][2]int64{{0, 1500}, {25, 25}}, "[1500,10,null,null,[]]"},
 		{"done", 60, [][2]int64{{1600, 1600}, {25, 25}}, "[0,10,161,0,[]]"},

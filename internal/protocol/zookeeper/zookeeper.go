@@ -22,7 +22,8 @@ const maxReplyBytes = 4 << 20
 
 var errNoBrokers = errors.New("no broker is registered there; check the path after the port")
 
-// Brokers returns the addresses of the listeners that have the security protocol. connect is host:port[,host:port][/chroot].
+// Brokers returns the addresses of the listeners that have the security protocol.
+// connect is host:port[,host:port][/chroot].
 // Until ctx ends, it waits for ZooKeeper to come up and for a broker to register.
 func Brokers(ctx context.Context, connect, protocol string) ([]string, error) {
 	servers, chroot, _ := strings.Cut(strings.ReplaceAll(connect, " ", ""), "/")
@@ -47,7 +48,8 @@ type registration struct {
 }
 
 func read(ctx context.Context, servers []string, ids string) (registrations []registration, err error) {
-	conn, _, err := zk.Connect(servers, 10*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)), zk.WithMaxBufferSize(maxReplyBytes))
+	conn, _, err := zk.Connect(servers, 10*time.Second,
+		zk.WithLogger(log.New(io.Discard, "", 0)), zk.WithMaxBufferSize(maxReplyBytes))
 	if err != nil {
 		return nil, err
 	}
@@ -71,13 +73,15 @@ func read(ctx context.Context, servers []string, ids string) (registrations []re
 func listeners(registrations []registration, protocol string) (addresses []string, err error) {
 	for _, broker := range registrations {
 		for _, endpoint := range broker.Endpoints {
-			if name, address, _ := strings.Cut(endpoint, "://"); strings.EqualFold(cmp.Or(broker.Protocols[name], name), protocol) {
+			name, address, _ := strings.Cut(endpoint, "://")
+			if strings.EqualFold(cmp.Or(broker.Protocols[name], name), protocol) {
 				addresses = append(addresses, address)
 			}
 		}
 	}
 	if len(addresses) == 0 {
-		return nil, fmt.Errorf("the brokers in ZooKeeper have no %s listener, only such as %v; set security.protocol in --command-config", protocol, registrations[0].Endpoints)
+		return nil, fmt.Errorf("the brokers in ZooKeeper have no %s listener, only such as %v; "+
+			"set security.protocol in --command-config", protocol, registrations[0].Endpoints)
 	}
 	return addresses, nil
 }

@@ -20,12 +20,15 @@ func (o *options) describeResources(ctx context.Context, a *admin.Admin) (output
 		return nil, err
 	}
 	result := resources{Entities: []resourceEntry{}, kind: o.kind(), all: o.all}
-	wanted := output.Map(names, func(name string) admin.Resource { return admin.Resource{Type: o.kind().resource, Name: name} })
+	wanted := output.Map(names, func(name string) admin.Resource {
+		return admin.Resource{Type: o.kind().resource, Name: name}
+	})
 	var failures cli.Failures
 	for _, found := range a.DescribeConfigs(ctx, wanted...) {
 		configs := slices.DeleteFunc(found.Configs, func(c admin.Config) bool { return !o.all && !found.Owns(c) })
 		result.Entities = append(result.Entities, resourceEntry{
-			Type: o.kind().plural, Name: found.Name, Configs: output.Map(configs, configFrom), Error: output.ErrorText(found.Err),
+			Type: o.kind().plural, Name: found.Name, Configs: output.Map(configs, configFrom),
+			Error: output.ErrorText(found.Err),
 		})
 		failures.Add(found.Err)
 	}
@@ -99,7 +102,8 @@ type configEntry struct {
 }
 
 func configFrom(c admin.Config) configEntry {
-	entry := configEntry{Name: c.Name, Source: c.Source, Sensitive: c.Sensitive, synonyms: output.Map(c.Synonyms, configFrom)}
+	entry := configEntry{Name: c.Name, Source: c.Source, Sensitive: c.Sensitive}
+	entry.synonyms = output.Map(c.Synonyms, configFrom)
 	if !c.Null {
 		entry.Value = &c.Value
 	}

@@ -44,7 +44,8 @@ func (o *options) lookUp(ctx context.Context, a *admin.Admin, withOffsets bool) 
 		groups = output.Map(a.DescribeGroups(ctx, ids...), withoutOffsets)
 	}
 	if o.allGroups { // A group may expire between the two requests.
-		groups = slices.DeleteFunc(groups, func(g admin.GroupProgress) bool { return errors.Is(g.Err, kafka.GroupIdNotFound) })
+		expired := func(g admin.GroupProgress) bool { return errors.Is(g.Err, kafka.GroupIdNotFound) }
+		groups = slices.DeleteFunc(groups, expired)
 	}
 
 	var failures cli.Failures

@@ -61,7 +61,8 @@ func membersTable(group admin.Group, verbose bool) *output.Table {
 		output.Fitted("CURRENT-ASSIGNMENT", 20, func(m row) string { return assignment(m.Assignment) }).If(verbose),
 		output.Fixed("TARGET-EPOCH", 15, func(row) string { return output.OrMissing(group.TargetEpoch) }).If(verbose),
 		output.Fitted("TARGET-ASSIGNMENT", 20, func(m row) string { return assignment(m.Target) }).If(verbose),
-		output.Fixed("UPGRADED", 0, func(m row) string { return fmt.Sprint(m.Type == admin.ConsumerGroup) }).If(verbose && mixed),
+		output.Fixed("UPGRADED", 0, func(m row) string { return fmt.Sprint(m.Type == admin.ConsumerGroup) }).
+			If(verbose && mixed),
 	)
 }
 
@@ -85,7 +86,8 @@ func stateTable(group admin.Group, verbose bool) *output.Table {
 		output.Fixed("ASSIGNMENT-STRATEGY", 20, func(g row) string { return cmp.Or(g.Assignor, output.Missing) }),
 		output.Fixed("STATE", 20, func(g row) string { return string(g.State) }),
 		output.Fixed("GROUP-EPOCH", 15, func(g row) string { return output.OrMissing(g.Epoch) }).If(verbose),
-		output.Fixed("TARGET-ASSIGNMENT-EPOCH", 25, func(g row) string { return output.OrMissing(g.TargetEpoch) }).If(verbose),
+		output.Fixed("TARGET-ASSIGNMENT-EPOCH", 25, func(g row) string { return output.OrMissing(g.TargetEpoch) }).
+			If(verbose),
 		output.Fixed("#MEMBERS", 0, func(g row) string { return output.Number(len(g.Members)) }),
 	)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/kgo-cli/kgo/pkg/assign"
 )
 
-const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore ('_') " +
-	"could collide. To avoid issues it is best to use either, but not both."
+const collisionWarning = "WARNING: Due to limitations in metric names, topics with a period ('.') or underscore " +
+	"('_') could collide. To avoid issues it is best to use either, but not both."
 
 func (o *options) load(context.Context) (err error) {
 	if o.replicaAssignment != "" {
