@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/segmentio/kafka-go"
 
@@ -12,17 +11,10 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-// checkRecord refuses what no broker would store, or no Java consumer could read back as it was sent.
+// checkRecord refuses what no broker would store.
 func checkRecord(r *Record) error {
 	if !r.Timestamp.IsZero() && r.Timestamp.Unix() < 0 {
 		return errors.New("a record's timestamp cannot be before 1970")
-	}
-	for _, header := range r.Headers {
-		if !utf8.ValidString(header.Key) {
-			return &client.Error{
-				Code: kafka.InvalidRecord, Message: fmt.Sprintf("the header key %.60q is not UTF-8", header.Key),
-			}
-		}
 	}
 	return nil
 }
