@@ -9,6 +9,7 @@ import (
 	"github.com/segmentio/kafka-go"
 
 	"github.com/kgo-cli/kgo/internal/request/wake"
+	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 var errNothingToRead = errors.New("the consumer has neither subscribed nor been assigned partitions")
@@ -25,10 +26,23 @@ func (c *Consumer) Poll(ctx context.Context) ([]Record, error) {
 
 // PollAtMost is Poll for a caller that can take no more than limit records.
 func (c *Consumer) PollAtMost(ctx context.Context, limit int) ([]Record, error) {
-	if c.closed {
-		return nil, ErrClosed
-	}
 	limit = max(min(limit, c.config.MaxPollRecords), 1)
+	drained, err := c.poll(ctx, func() bool { return c.drain(limit) })
+	if !drained {
+		return nil, err
+	}
+	records := c.reader.records
+	for _, interceptor := range c.config.Interceptors {
+		records = interceptor.OnConsume(records)
+	}
+	return records, nil
+}
+
+// poll does the consumer's chores until drain has found something, which it reports, or the assignment has changed.
+func (c *Consumer) poll(ctx context.Context, drain func() bool) (drained bool, err error) {
+	if c.closed {
+		return false, ErrClosed
+	}
 	c.reader.reset()
 	c.setPolling(true)
 	defer c.setPolling(false)
@@ -36,24 +50,20 @@ func (c *Consumer) PollAtMost(ctx context.Context, limit int) ([]Record, error) 
 	for {
 		c.reportWarnings()
 		if err := ctx.Err(); err != nil {
-			return nil, c.withCause(err)
+			return false, c.withCause(err)
 		}
 		untilCommit := c.commitIfDue()
 		if c.reportLost(ctx) {
-			return nil, nil
+			return false, nil
 		}
 		if c.carryOutRebalance(ctx) {
-			return nil, nil
+			return false, nil
 		}
 		if err := c.pendingError(); err != nil {
-			return nil, err
+			return false, err
 		}
-		if c.drain(limit) {
-			records := c.reader.records
-			for _, interceptor := range c.config.Interceptors {
-				records = interceptor.OnConsume(records)
-			}
-			return records, nil
+		if drain() {
+			return true, nil
 		}
 		awaitSignal(ctx, c.wantPoll, untilCommit)
 	}
@@ -129,7 +139,12 @@ func (c *Consumer) readChunk(next *chunk, limit int) (usedUp bool) {
 		r.records = r.records[:before]
 		return true
 	}
+	c.advance(part, at, err)
+	return usedUp
+}
 
+// advance moves a partition to where reading has ended, and acts on the failure that ended it there, if any did.
+func (c *Consumer) advance(part *partition, at client.Offset, err error) {
 	if at != part.position {
 		part.position = at
 		part.origin = fromLog
@@ -142,5 +157,4 @@ func (c *Consumer) readChunk(next *chunk, limit int) (usedUp bool) {
 	} else if err != nil {
 		c.fault(part, err)
 	}
-	return usedUp
 }

@@ -95,8 +95,20 @@ func (p *Producer) appendToNewBatch(ctx context.Context, part *partition, r *pen
 			return nil
 		}
 	}
-	p.closeBatch(part)
+	b := p.queueNewBatch(part, size)
+	part.open = b
+	p.append(b, r, p.timestamp(r))
+	p.stats.PeakBuffered = max(p.stats.PeakBuffered, p.memory.used)
+	if b.builder.Len() >= b.limit {
+		p.closeBatch(part)
+	}
+	return nil
+}
 
+// queueNewBatch puts an empty batch behind the partition's others. The caller fills it before it lets go of the lock.
+func (p *Producer) queueNewBatch(part *partition, size int) *batch {
+	p.closeBatch(part)
+	t := part.topic
 	wall := time.Now()
 	now := wall.Sub(p.started)
 	p.wallOffset = time.Duration(wall.UnixNano()) - now // follows the wall clock when that is set
@@ -107,19 +119,12 @@ func (p *Producer) appendToNewBatch(ctx context.Context, part *partition, r *pen
 	b.deadline = now + p.config.DeliveryTimeout
 	p.incomplete.add(b)
 	part.queue.push(b)
-	part.open = b
 	t.lastUse = now
-	p.append(b, r, p.timestamp(r))
-	p.stats.PeakBuffered = max(p.stats.PeakBuffered, p.memory.used)
-
 	if p.transactional() {
 		p.maybeAddPartition(part)
 	}
-	if b.builder.Len() >= b.limit {
-		p.closeBatch(part)
-	}
 	p.schedule(part)
-	return nil
+	return b
 }
 
 // closeBatch makes the partition's open batch, if it has one, ready to send.

@@ -16,6 +16,8 @@ type batch struct {
 	// rejected has the errors of the entries that the broker found invalid. Their records have left the buffer.
 	rejected   map[int]error
 	hasNullKey bool
+	// encoded is the number of records of a batch from SendBatch, which has one entry for all and no builder.
+	encoded int
 
 	buffer  []byte
 	builder record.Builder
@@ -29,6 +31,7 @@ type batch struct {
 	origin      record.Origin
 	hasSequence bool // origin is set, and stays so while the batch may have been stored
 	inFlight    bool
+	sent        bool
 	failures    int
 	inDoubt     bool // some attempt may have stored it
 
@@ -43,7 +46,10 @@ type batch struct {
 }
 
 // recordCount is the number of records on the wire.
-func (b *batch) recordCount() int { return len(b.entries) - len(b.rejected) }
+func (b *batch) recordCount() int { return max(b.encoded, len(b.entries)-len(b.rejected)) }
+
+// size is the most that the batch takes on the wire.
+func (b *batch) size() int { return max(b.builder.Len(), len(b.wire)) }
 
 // rejection spares the usual batch a map look-up for each record.
 func (b *batch) rejection(entry int) error {

@@ -41,12 +41,12 @@ func (s *sender) drainInto(request *inFlightRequest, now instant, takeLingering 
 	for _, part := range s.waiting {
 		b := s.nextBatch(part)
 		ready := b != nil && !part.drained && part.retryAt <= now && (takeLingering || s.readyAt(b) <= now)
-		if !ready || size > 0 && size+b.builder.Len() > s.config.MaxRequestSize {
+		if !ready || size > 0 && size+b.size() > s.config.MaxRequestSize {
 			passedOver = append(passedOver, part)
 			continue
 		}
 		request.add(b)
-		size += b.builder.Len()
+		size += b.size()
 		part.drained = true
 		s.justDrained = append(s.justDrained, part)
 	}

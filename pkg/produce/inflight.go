@@ -49,9 +49,10 @@ func (r *inFlightRequest) add(b *batch) {
 	if s.idempotent && !b.hasSequence {
 		s.assignSequence(b)
 	}
-	if b.wire != nil {
+	if b.sent {
 		s.stats.RetriedBatches++
 	}
+	b.sent = true
 	b.topicID = part.topic.id
 	b.leaderEpoch = part.leaderEpoch
 	b.inFlight = true
@@ -139,9 +140,10 @@ func (r *inFlightRequest) count() {
 	stats.Requests++
 	for _, b := range r.batches {
 		stats.Batches++
-		stats.PlainBytes += int64(b.builder.Len())
+		stats.PlainBytes += int64(b.size())
 		stats.WireBytes += int64(len(b.wire))
-		if b.wire.Codec() != 0 && b.builder.Len() > b.limit/2 { // Small batches compress worse than full ones will.
+		// Small batches compress worse than full ones will.
+		if b.wire.Codec() != 0 && b.encoded == 0 && b.builder.Len() > b.limit/2 {
 			b.partition.topic.learnCompression(b.builder.Len(), len(b.wire))
 		}
 	}

@@ -66,6 +66,9 @@ func (b *batch) sentEntries() []int {
 
 // decode returns the records of a batch that has been sent, in memory of their own.
 func (b *batch) decode() ([]record.Record, error) {
+	if b.encoded > 0 {
+		return nil, errKeptWhole
+	}
 	var plain []byte
 	if b.wire.Codec() == 0 {
 		plain = append(plain, b.wire[record.HeaderSize:]...)
@@ -90,6 +93,7 @@ func (b *batch) decode() ([]record.Record, error) {
 func (b *batch) reset() {
 	b.builder.Reset(b.buffer)
 	b.wire = nil
+	b.sent = false
 	b.hasNullKey = false
 }
 

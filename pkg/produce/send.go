@@ -53,7 +53,8 @@ func refused(r *Record, err error) Result {
 type pendingRecord struct {
 	Record
 	content record.Content
-	size    int // of content
+	size    int          // of content
+	encoded record.Batch // in place of content, from SendBatch
 	done    func(Result)
 	sent    instant
 	urgent  bool
@@ -124,6 +125,9 @@ func (p *Producer) accumulate(ctx context.Context, r *pendingRecord) error {
 	part, err := p.choosePartition(ctx, t, r)
 	if err != nil {
 		return err
+	}
+	if r.encoded != nil {
+		return p.appendEncoded(ctx, part, r)
 	}
 	appended := p.appendToOpenBatch(part, r, false)
 	if appended {

@@ -4,6 +4,7 @@ package record
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 
 	"github.com/segmentio/kafka-go"
 )
@@ -63,6 +64,19 @@ func (b Batch) Stamp(origin Origin) {
 	binary.BigEndian.PutUint16(b[producerEpochAt:], uint16(origin.Epoch))
 	binary.BigEndian.PutUint32(b[sequenceAt:], uint32(origin.Sequence))
 	binary.BigEndian.PutUint32(b[crcAt:], b.checksum())
+}
+
+// SetBaseOffset gives the first record its offset. The checksum does not cover it.
+func (b Batch) SetBaseOffset(offset int64) {
+	binary.BigEndian.PutUint64(b[baseOffsetAt:], uint64(offset))
+}
+
+// Detach clears what a broker and an earlier producer have written in a batch of CreateTime, so that it can be stamped
+// and sent anew. The records stay as they are.
+func (b Batch) Detach() {
+	b.SetBaseOffset(0)
+	binary.BigEndian.PutUint32(b[leaderEpochAt:], math.MaxUint32)
+	b[flagsAt] &= codecMask
 }
 
 func (b Batch) checksum() uint32 {

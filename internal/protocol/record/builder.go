@@ -29,6 +29,7 @@ func SizeAlone(contentSize int) int { return HeaderSize + new(Builder).Growth(0,
 type Builder struct {
 	buffer         []byte
 	count          int32
+	nextDelta      int32 // the next record's offset in the batch
 	firstTimestamp int64
 	maxTimestamp   int64
 }
@@ -52,7 +53,7 @@ func (b *Builder) bodySize(timestamp int64, contentSize int) int {
 	if b.count == 0 {
 		return 3 + contentSize
 	}
-	return 1 + varintSize(timestamp-b.firstTimestamp) + varintSize(int64(b.count)) + contentSize
+	return 1 + varintSize(timestamp-b.firstTimestamp) + varintSize(int64(b.nextDelta)) + contentSize
 }
 
 // Append adds a record. contentSize must be content.Size(), which the caller has needed already.
@@ -64,7 +65,7 @@ func (b *Builder) Append(timestamp int64, content *Content, contentSize int) {
 	out := binary.AppendVarint(b.buffer, int64(b.bodySize(timestamp, contentSize)))
 	out = append(out, 0) // a record has no attributes
 	out = binary.AppendVarint(out, timestamp-b.firstTimestamp)
-	out = binary.AppendVarint(out, int64(b.count))
+	out = binary.AppendVarint(out, int64(b.nextDelta))
 	out = appendNullable(out, content.Key)
 	out = appendNullable(out, content.Value)
 	out = binary.AppendVarint(out, int64(len(content.Headers)))
@@ -74,8 +75,12 @@ func (b *Builder) Append(timestamp int64, content *Content, contentSize int) {
 	}
 	b.buffer = out
 	b.count++
+	b.nextDelta++
 	b.maxTimestamp = max(b.maxTimestamp, timestamp)
 }
+
+// Skip leaves a gap of that many offsets after the last record, as compaction does. No broker takes such a batch.
+func (b *Builder) Skip(offsets int32) { b.nextDelta += offsets }
 
 // Finish writes the header, apart from what [Batch.Stamp] adds.
 func (b *Builder) Finish() Batch {
@@ -83,7 +88,7 @@ func (b *Builder) Finish() Batch {
 	clear(batch[:HeaderSize])
 	binary.BigEndian.PutUint32(batch[leaderEpochAt:], math.MaxUint32)
 	batch[magicAt] = magic
-	binary.BigEndian.PutUint32(batch[lastOffsetDeltaAt:], uint32(b.count-1))
+	binary.BigEndian.PutUint32(batch[lastOffsetDeltaAt:], uint32(b.nextDelta-1))
 	binary.BigEndian.PutUint64(batch[firstTimestampAt:], uint64(b.firstTimestamp))
 	binary.BigEndian.PutUint64(batch[maxTimestampAt:], uint64(b.maxTimestamp))
 	binary.BigEndian.PutUint32(batch[countAt:], uint32(b.count))

@@ -60,6 +60,9 @@ func (b Batch) ProducerID() int64 { return b.int64At(producerIDAt) }
 // Empty batches are what compaction leaves to remember a producer by.
 func (b Batch) Empty() bool { return b.int32At(countAt) <= 0 }
 
+// Gapless reports whether every offset of the batch still has its record. Brokers take no other.
+func (b Batch) Gapless() bool { return int64(b.Count()) == b.NextOffset()-b.BaseOffset() }
+
 // Transactional reports whether the batch belongs to a transaction.
 func (b Batch) Transactional() bool { return b[flagsAt]&transactionalFlag != 0 }
 
