@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/acls"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/apiversions"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
@@ -19,6 +20,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/produce"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 )
 
@@ -62,6 +64,10 @@ func jobs() []job {
 			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", leaderelection.New},
 			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", logdirs.New},
 			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", apiversions.New},
+		}},
+		{"Security", []tool{
+			{"acls", "kafka-acls", "AclCommand", acls.New},
+			{"delegation-tokens", "kafka-delegation-tokens", "DelegationTokenCommand", tokens.New},
 		}},
 		{"Benchmarks and tests", []tool{
 			{"perf", "", "", perf.New},

@@ -34,7 +34,7 @@ var (
 	logDirs      = tool{"log-dirs", "log-dirs"}
 	deletion     = tool{"delete-records", "delete-records"}
 	apiVersions  = tool{"broker-api-versions", "broker-api-versions"}
-	acls         = tool{"acls", ""}
+	acls         = tool{"acls", "acls"}
 	overview     = tool{"", "cluster"}
 	consumer     = tool{"console-consumer", "consume"}
 )
