@@ -1,6 +1,7 @@
-package groups
+package reset
 
 import (
+	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/ops/offsetfile"
@@ -12,6 +13,7 @@ type resets struct {
 	Executed bool         `json:"executed"`
 	Groups   []resetGroup `json:"groups"`
 
+	kind              anygroup.Kind
 	export, withGroup bool
 	failures          cli.Failures
 	// remarks are the lines that Java prints before its table.
@@ -35,7 +37,8 @@ type resetPartition struct {
 func resetGroupFrom(group admin.ResetGroup) resetGroup {
 	partitions := output.Map(group.Partitions, func(p admin.ResetPartition) resetPartition {
 		entry := resetPartition{
-			Topic: p.Topic, Partition: output.Known(p.Partition), OldOffset: output.Known(p.From), Error: output.ErrorText(p.Err),
+			Topic: p.Topic, Partition: output.Known(p.Partition),
+			OldOffset: output.Known(p.From), Error: output.ErrorText(p.Err),
 		}
 		if p.Err == nil {
 			entry.NewOffset = output.Known(p.To)
@@ -49,13 +52,14 @@ func resetGroupFrom(group admin.ResetGroup) resetGroup {
 func (r *resets) fail(err error) {
 	if err != nil {
 		r.failures.Add(err)
-		r.remarks = append(r.remarks, javaError(err))
+		r.remarks = append(r.remarks, r.kind.JavaError(err))
 	}
 }
 
 func (r resets) Java(p *output.Printer) {
 	if r.export { // A remark would be a bad row.
-		p.Println(offsetfile.Format(output.Map(r.rows(), func(row resetRow) offsetfile.Row { return row.Row }), r.withGroup))
+		rows := output.Map(r.rows(), func(row resetRow) offsetfile.Row { return row.Row })
+		p.Println(offsetfile.Format(rows, r.withGroup))
 		return
 	}
 	for _, remark := range r.remarks {

@@ -1,4 +1,4 @@
-package groups
+package anygroup
 
 import (
 	"context"
@@ -10,20 +10,22 @@ import (
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
-func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	ids, listErr := o.selected(ctx, a)
+// Delete confirms the deletion of groups, and has remove carry it out. listErr says why some may be missing from ids.
+func (t Tool) Delete(
+	ctx context.Context, ids []string, listErr error, remove func(context.Context, ...string) admin.Results,
+) (output.Result, error) {
 	if len(ids) == 0 && listErr != nil {
 		return nil, listErr
 	}
 	if len(ids) > 0 {
-		if err := o.cluster.Confirm(ctx, "delete "+output.Count(len(ids), "group"), ids...); err != nil {
+		if err := t.Cluster.Confirm(ctx, "delete "+output.Count(len(ids), "group"), ids...); err != nil {
 			return nil, err
 		}
 	}
-	result := deletion{Groups: []deletedGroup{}}
+	result := deletion{Groups: []deletedGroup{}, kind: t.Kind}
 	failures := cli.Failures{listErr}
-	for _, outcome := range a.DeleteGroups(ctx, ids...) {
-		status := output.StatusOf(outcome.Err, o.env.Done("deleted"))
+	for _, outcome := range remove(ctx, ids...) {
+		status := output.StatusOf(outcome.Err, t.Env.Done("deleted"))
 		result.Groups = append(result.Groups, deletedGroup{ID: outcome.Name, Status: status, err: outcome.Err})
 		failures.AddFor(fmt.Sprintf("group %q", outcome.Name), cli.Shown(outcome.Err))
 	}
@@ -32,6 +34,8 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 
 type deletion struct {
 	Groups []deletedGroup `json:"groups"`
+
+	kind Kind
 }
 
 type deletedGroup struct {
@@ -47,16 +51,17 @@ func (d deletion) Java(p *output.Printer) {
 			deleted = append(deleted, group.ID)
 			continue
 		}
-		failed = append(failed, fmt.Sprintf("* Group '%s' could not be deleted due to: %s", group.ID, output.Thrown(group.err)))
+		cause := output.Thrown(group.err)
+		failed = append(failed, fmt.Sprintf("* Group '%s' could not be deleted due to: %s", group.ID, cause))
 	}
 	names := "'" + strings.Join(deleted, "', '") + "'"
 	if len(failed) == 0 {
-		p.Println("Deletion of requested consumer groups (" + names + ") was successful.")
+		p.Printf("Deletion of requested %s groups (%s) was successful.\n", d.kind, names)
 		return
 	}
-	p.Println("\nError: Deletion of some consumer groups failed:\n" + strings.Join(failed, "\n"))
+	p.Printf("\nError: Deletion of some %s groups failed:\n%s\n", d.kind, strings.Join(failed, "\n"))
 	if len(deleted) > 0 {
-		p.Println("\nThese consumer groups were deleted successfully: " + names)
+		p.Printf("\nThese %s groups were deleted successfully: %s\n", d.kind, names)
 	}
 }
 
