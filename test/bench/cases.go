@@ -17,6 +17,7 @@ func (b *bench) cases() []benchCase {
 		{"describe", b.describe},
 		{"produce", b.produceLines},
 		{"consume", b.consumeLines},
+		{"search", b.search},
 		{"perf-consumer", b.perfConsumer},
 		{"peers-discard", b.peersDiscard},
 		{"peers-produce", b.peersProduce},
