@@ -5,7 +5,6 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/apiversions"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -42,10 +41,7 @@ func (a *Admin) activeController(ctx context.Context) int32 {
 	const unknown = -1
 	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
 	defer cancel()
-	request := &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{
-		{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{Partition: 0}}},
-	}}
-	reply, err := call[*kmsg.DescribeQuorumResponse](ctx, a, client.AnyBroker(), request)
+	quorum, err := a.askQuorum(ctx)
 	if isAny(err, kafka.UnsupportedVersion) { // ZooKeeper
 		broker, err := a.client.Locate(ctx, client.Controller())
 		if err != nil {
@@ -53,13 +49,10 @@ func (a *Admin) activeController(ctx context.Context) int32 {
 		}
 		return broker.ID
 	}
-	if err != nil || reply.ErrorCode != 0 || len(reply.Topics) == 0 || len(reply.Topics[0].Partitions) == 0 {
+	if err != nil {
 		return unknown
 	}
-	if log := reply.Topics[0].Partitions[0]; log.ErrorCode == 0 {
-		return log.LeaderID
-	}
-	return unknown
+	return quorum.Leader
 }
 
 // BrokerAPIs is the requests that one broker serves, or says in Err why it cannot.

@@ -103,9 +103,10 @@ var apis = [...]API{
 	kmsg.WriteTxnMarkers:      fromKmsg(0, 1, notInKafkaGo).to(Leader).changes(Always),
 
 	// KRaft. A broker forwards these to the active controller.
-	kmsg.DescribeQuorum:   fromKmsg(0, 2, notInKafkaGo).onControllers(),
-	kmsg.UpdateFeatures:   fromKmsg(0, 2, notInKafkaGo).toController().changes(UnlessValidating).since(0, "2.7"),
-	kmsg.UnregisterBroker: fromKmsg(0, 0, notInKafkaGo).onControllers().changes(Always),
-	kmsg.AddRaftVoter:     fromKmsg(0, 1, notInKafkaGo).onControllers().changes(Always).since(0, "3.9"),
-	kmsg.RemoveRaftVoter:  fromKmsg(0, 0, notInKafkaGo).onControllers().changes(Always).since(0, "3.9"),
+	kmsg.DescribeQuorum:       fromKmsg(0, 2, notInKafkaGo).onControllers(),
+	kmsg.UpdateFeatures:       fromKmsg(0, 2, notInKafkaGo).toController().changes(UnlessValidating).since(0, "2.7"),
+	kmsg.UnregisterBroker:     fromKmsg(0, 0, notInKafkaGo).onControllers().changes(Always),
+	kmsg.UnregisterController: fromKmsg(0, 0, notInKafkaGo).onControllers().changes(Always).since(0, "4.4"),
+	kmsg.AddRaftVoter:         fromKmsg(0, 1, notInKafkaGo).onControllers().changes(Always).since(0, "3.9"),
+	kmsg.RemoveRaftVoter:      fromKmsg(0, 0, notInKafkaGo).onControllers().changes(Always).since(0, "3.9"),
 }
