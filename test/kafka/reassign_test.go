@@ -171,7 +171,7 @@ func TestNewReplicasAreCreatedInTheirDirectories(t *testing.T) {
 		plan.Replicas[tp] = []int32{1, 2}
 		plan.Dirs[admin.Replica{TopicPartition: tp, Broker: 2}] = fmt.Sprint(cluster.Dir, "/brokers/2/disk", 1+p/3)
 	}
-	status, err := rollout.Look(t.Context(), a, plan)
+	status, err := rollout.ReadStatus(t.Context(), a, plan)
 	kafkatest.Must(t, err)
 	status.Reassign(t.Context(), a, plan.Replicas, plan.Dirs)
 	awaitTopic(t, "born", func(p admin.Partition) bool { return len(p.ISR) == 2 && len(p.Adding) == 0 })
