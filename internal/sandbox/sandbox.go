@@ -50,6 +50,7 @@ type Sandbox struct {
 	// Fake lets tests inject faults.
 	Fake *kfake.Cluster
 
+	registry   *Registry
 	dir        string
 	logger     *slog.Logger
 	ready      chan struct{} // closed once Fake is set
@@ -107,6 +108,16 @@ func StartLogging(logger *slog.Logger, firstPort int, options ...kfake.Opt) (*Sa
 	return s, nil
 }
 
+// ServeRegistry starts a schema registry on a port, or on any that is free for 0, and returns its URL. It may be called
+// once, and Close stops the registry too.
+func (s *Sandbox) ServeRegistry(port int) (url string, err error) {
+	s.registry, err = StartRegistry(port)
+	if err != nil {
+		return "", err
+	}
+	return s.registry.URL, nil
+}
+
 // Addresses are the brokers' host:port.
 func (s *Sandbox) Addresses() []string {
 	addresses := s.Fake.ListenAddrs()
@@ -125,6 +136,9 @@ func (s *Sandbox) Close() error {
 	s.mu.Lock()
 	s.closed = true
 	s.mu.Unlock()
+	if s.registry != nil {
+		s.registry.Close()
+	}
 	s.stop()
 	s.background.Wait()
 	// kfake may still handle a queued request after it has closed, and would make its files again.
