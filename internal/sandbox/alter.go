@@ -37,8 +37,11 @@ func (s *Sandbox) alterConfigs(
 
 // checkChanges also turns each change to a list into one that sets its result, since kfake forgets the default.
 func (s *Sandbox) checkChanges(resource kmsg.IncrementalAlterConfigsRequestResource) error {
+	if resource.ResourceType == kmsg.ConfigResourceTypeGroupConfig {
+		return checkGroupChanges(resource.Configs)
+	}
 	if resource.ResourceType != kmsg.ConfigResourceTypeTopic {
-		return refusal(kafka.InvalidRequest, "The sandbox can change the settings of topics only.")
+		return refusal(kafka.InvalidRequest, "The sandbox can change the settings of topics and groups only.")
 	}
 	topic := s.Fake.TopicInfo(resource.ResourceName)
 	if topic == nil {
@@ -65,6 +68,24 @@ func (s *Sandbox) checkChanges(resource kmsg.IncrementalAlterConfigsRequestResou
 		}
 		if err := checkConfig(change.Name, wire.Text(change.Value)); err != nil {
 			return refusal(kafka.InvalidConfiguration, "%v", err)
+		}
+	}
+	return nil
+}
+
+// checkGroupChanges accepts the settings of share groups that kfake acts on.
+func checkGroupChanges(changes []kmsg.IncrementalAlterConfigsRequestResourceConfig) error {
+	modelled := map[string][]string{
+		"share.auto.offset.reset": {"earliest", "latest"},
+		"share.isolation.level":   {"read_committed", "read_uncommitted"},
+	}
+	for _, change := range changes {
+		values := modelled[change.Name]
+		sets := change.Op == kmsg.IncrementalAlterConfigOpSet && slices.Contains(values, wire.Text(change.Value))
+		if !sets && change.Op != kmsg.IncrementalAlterConfigOpDelete {
+			return refusal(kafka.InvalidConfiguration, "The sandbox does not model %s=%s; its groups have "+
+				"share.auto.offset.reset (earliest or latest) and share.isolation.level.",
+				change.Name, wire.Text(change.Value))
 		}
 	}
 	return nil
