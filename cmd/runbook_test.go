@@ -14,8 +14,11 @@ func onSandbox(t *testing.T, page, heading string) runbook.Runbook {
 	cluster, err := sandbox.Start(0)
 	kafkatest.Must(t, err)
 	t.Cleanup(func() { _ = cluster.Close() })
+	registry, err := cluster.ServeRegistry(0)
+	kafkatest.Must(t, err)
 	return runbook.Runbook{Page: page, Heading: heading, Env: []string{
 		"KGO_BOOTSTRAP_SERVER=" + strings.Join(cluster.Addresses(), ","),
+		"KGO_REGISTRY=" + registry,
 		"XDG_CONFIG_HOME=" + t.TempDir(),
 		"GORACE=atexit_sleep_ms=0",
 	}}

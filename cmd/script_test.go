@@ -45,6 +45,11 @@ func runScripts(t *testing.T, dir string) {
 				return err
 			}
 			env.Defer(func() { _ = cluster.Close() })
+			registry, err := cluster.ServeRegistry(0)
+			if err != nil {
+				return err
+			}
+			env.Setenv("KGO_REGISTRY", registry)
 			env.Setenv("KGO_BOOTSTRAP_SERVER", strings.Join(cluster.Addresses(), ","))
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, ".config"))
 			env.Setenv("FORMATS", formats)

@@ -5,6 +5,8 @@
 // listens on loopback and has no authentication, ACLs, quotas or share groups. Replicas share one log, so they are
 // always in sync and cannot move. What it does not do, it refuses or does not advertise. Its speed says nothing of
 // Kafka's.
+//
+// It also serves a schema registry with Confluent's API, which can tell the compatibility of Avro schemas only.
 package sandbox
 
 import (
@@ -23,6 +25,8 @@ import (
 type Config struct {
 	// Port is broker 1's, and brokers 2 and 3 take the next two. At 0, they take any that are free.
 	Port int
+	// RegistryPort is the schema registry's. At 0, it takes any that is free.
+	RegistryPort int
 	// ClusterID is "kgo-sandbox" if it is empty. It has at most 255 letters, digits, dots, dashes and underscores.
 	ClusterID string
 	// Logger, if set, gets the name and size of each request, served or refused, at the level Debug.
@@ -33,6 +37,7 @@ type Config struct {
 type Cluster struct {
 	brokers   *sandbox.Sandbox
 	addresses []string
+	registry  string
 }
 
 // Start returns a cluster without topics that is ready for clients. As on a broker with the default settings, a topic
@@ -53,8 +58,16 @@ func Start(config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{brokers: brokers, addresses: brokers.Addresses()}, nil
+	registry, err := brokers.ServeRegistry(config.RegistryPort)
+	if err != nil {
+		_ = brokers.Close()
+		return nil, err
+	}
+	return &Cluster{brokers: brokers, addresses: brokers.Addresses(), registry: registry}, nil
 }
+
+// RegistryURL is the schema registry's address, for schema.registry.url.
+func (c *Cluster) RegistryURL() string { return c.registry }
 
 // Addresses returns each broker's host:port, for bootstrap.servers.
 func (c *Cluster) Addresses() []string { return slices.Clone(c.addresses) }

@@ -15,7 +15,7 @@ import (
 )
 
 // runCommand runs the user's command against the sandbox, and returns its exit code as a [cli.Exit].
-func (o *options) runCommand(ctx context.Context, address string) error {
+func (o *options) runCommand(ctx context.Context, at listening) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -34,9 +34,12 @@ func (o *options) runCommand(ctx context.Context, address string) error {
 
 	child := exec.CommandContext(ctx, program, o.command[1:]...)
 	// No variable may be left that leads to another cluster.
-	child.Env = append(child.Environ(), connect.BootstrapVariable+"="+address, connect.ConfigVariable+"=",
-		"KGO_CONTEXT=", "PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
-	child.Stdin, child.Stdout, child.Stderr = o.env.Stdin, o.env.Stdout, o.env.Stderr
+	child.Env = append(child.Environ(), connect.BootstrapVariable+"="+at.BootstrapServer,
+		connect.RegistryVariable+"="+at.Registry, connect.ConfigVariable+"=", connect.ContextVariable+"=",
+		"PATH="+bin+string(os.PathListSeparator)+o.env.Getenv("PATH"))
+	child.Stdin = o.env.Stdin
+	child.Stdout = o.env.Stdout
+	child.Stderr = o.env.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	// A kgo has its grace period to wind down, and this one must still have time to remove the records.
 	child.WaitDelay = grace.Period + 2*time.Second
