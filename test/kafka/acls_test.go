@@ -122,9 +122,9 @@ func TestACLsThroughAController(t *testing.T) {
 	}
 }
 
-// The broker itself says which operations it allows the user on each topic (KIP-430).
+// The broker itself says which operations it allows the user on each topic (KIP-430). The test is not parallel,
+// since its ACLs for everyone show its topics to other tests' users.
 func TestCheckAgreesWithTheBrokerOnRandomACLs(t *testing.T) {
-	t.Parallel()
 	u := newRestrictedUser(t)
 	root := kafkatest.Admin(t, cluster.Addresses)
 	own := kafkatest.Client(t, u.config)
