@@ -11,6 +11,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/consume"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/contexts"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/deleterecords"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/dumplog"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/getoffsets"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/leaderelection"
@@ -63,6 +64,7 @@ func jobs() []job {
 			{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
 			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", leaderelection.New},
 			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", logdirs.New},
+			{"dump-log", "kafka-dump-log", "DumpLogSegments", dumplog.New},
 			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", apiversions.New},
 		}},
 		{"Security", []tool{

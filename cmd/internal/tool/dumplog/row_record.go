@@ -65,7 +65,9 @@ func sizeOf(data []byte) int64 {
 	return int64(len(data))
 }
 
-func endsTransaction(c *decode.Control) bool { return c.Type == decode.Abort || c.Type == decode.Commit }
+func endsTransaction(c *decode.Control) bool {
+	return c.Type == decode.Abort || c.Type == decode.Commit
+}
 
 func appendControl(line []byte, c *decode.Control) []byte {
 	switch {
