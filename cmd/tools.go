@@ -6,10 +6,12 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/acls"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/apiversions"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/backup"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/consume"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/contexts"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/copier"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/deleterecords"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/dumplog"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/getoffsets"
@@ -20,6 +22,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/produce"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/restore"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
@@ -55,6 +58,11 @@ func jobs() []job {
 		{"Records", []tool{
 			{"produce", "kafka-console-producer", "ConsoleProducer", produce.New},
 			{"consume", "kafka-console-consumer", "ConsoleConsumer", consume.New},
+		}},
+		{"Moving records", []tool{
+			{"copy", "", "", copier.New},
+			{"backup", "", "", backup.New},
+			{"restore", "", "", restore.New},
 		}},
 		{"Groups", []tool{
 			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
