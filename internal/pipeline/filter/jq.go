@@ -1,9 +1,7 @@
 package filter
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -81,19 +79,20 @@ func checkSense(query *gojq.Query) error {
 
 // filter leaves to gojq only what the shortcut cannot decide.
 func (j *JQ) filter(decoded pipeline.Parts) pipeline.Filter {
-	quick := shortcuts{decoded: decoded}.filter(j.query)
+	quick := shortcuts{decoded: decoded}.query(condition(j.query))
+	in := newInput(j.query, decoded)
 	return func(ctx context.Context, r *consume.Record) (bool, error) {
 		if quick != nil {
 			if result := quick(r); result.kind != undecided {
 				return result.isTrue(), nil
 			}
 		}
-		return j.run(ctx, r, decoded)
+		return j.run(ctx, in.of(r))
 	}
 }
 
-func (j *JQ) run(ctx context.Context, r *consume.Record, decoded pipeline.Parts) (bool, error) {
-	results := j.code.RunWithContext(ctx, inputOf(r, decoded))
+func (j *JQ) run(ctx context.Context, record map[string]any) (bool, error) {
+	results := j.code.RunWithContext(ctx, record)
 	for {
 		result, more := results.Next()
 		if err, failed := result.(error); failed {
@@ -105,45 +104,10 @@ func (j *JQ) run(ctx context.Context, r *consume.Record, decoded pipeline.Parts)
 	}
 }
 
-// inputOf is a record in gojq's generic values.
-func inputOf(r *consume.Record, decoded pipeline.Parts) map[string]any {
-	headers := make(map[string]any, len(r.Headers))
-	for _, header := range r.Headers { // The last of a name wins.
-		headers[header.Key] = generic(header.Value, false)
+// condition takes the select off a whole filter, since select(f) matches what f does.
+func condition(query *gojq.Query) *gojq.Query {
+	if term := plainTerm(query); term != nil && isCall(term, "select", 1) {
+		return term.Func.Args[0]
 	}
-	input := map[string]any{
-		"key":       generic(r.Key, keyMayBeJSON(r.Key, decoded)),
-		"value":     generic(r.Value, true),
-		"headers":   headers,
-		"topic":     r.Topic,
-		"partition": int(r.Partition),
-		"offset":    int(r.Offset),
-		"timestamp": nil,
-	}
-	if !r.Timestamp.IsZero() {
-		input["timestamp"] = int(r.Timestamp.UnixMilli())
-	}
-	return input
-}
-
-// keyMayBeJSON keeps a key such as 4711 a text, as those of its neighbours are that happen to have a letter.
-func keyMayBeJSON(key []byte, decoded pipeline.Parts) bool {
-	return decoded.Key || len(key) > 0 && (key[0] == '{' || key[0] == '[')
-}
-
-// generic keeps numbers as they are written, so that none is rounded through a float.
-func generic(data []byte, mayBeJSON bool) (parsed any) {
-	if data == nil {
-		return nil
-	}
-	if !mayBeJSON {
-		return string(data)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err := decoder.Decode(&parsed)
-	if err != nil || skipSpace(data, int(decoder.InputOffset())) < len(data) {
-		return string(data)
-	}
-	return parsed
+	return query
 }

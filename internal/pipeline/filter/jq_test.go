@@ -18,7 +18,8 @@ func oneOf(t *rapid.T, words ...string) string { return rapid.SampledFrom(words)
 
 func scalar(t *rapid.T) string {
 	return oneOf(t, "null", "true", "false", "0", "-0", "1", "-1", "1.0", "1e0", "2.5", "9007199254740993",
-		"9007199254740992.0", "99999999999999999999", "1e999", `""`, `"a"`, `"\u0061"`, `"ab"`, `"é"`, `"1"`, `"\n"`)
+		"9007199254740992.0", "99999999999999999999", "1e999", `""`, `"a"`, `"\u0061"`, `"ab"`, `"é"`, `"1"`, `"\n"`,
+		`"a longer text, é \" and so on \\"`)
 }
 
 func anyJSON(t *rapid.T, depth int) string {
@@ -60,13 +61,16 @@ func anyExpression(t *rapid.T, depth int) string {
 	switch shape := oneOf(t, "path", "constant", "binary", "binary", "piped"); {
 	case depth == 0 || shape == "path":
 		return oneOf(t, ".value", ".value.a", ".value.a", ".value.a.b", `.value["é"]`, `.value."b"`, ".key", ".key.a",
-			".headers.a", ".headers.c", ".topic", ".partition", ".offset", ".timestamp", ".value.a?", ".value[]")
+			".headers.a", ".headers.c", ".topic", ".partition", ".offset", ".timestamp", ".value.a?", ".value[]",
+			".value.a[0]", ".value.a[].b", ".value.a[.value.b]", `.["value"].b`, ".", ".value.a[1:]")
 	case shape == "constant":
 		return scalar(t)
 	case shape == "binary":
-		return operand() + oneOf(t, " == ", " != ", " < ", " <= ", " > ", " >= ", " and ", " or ") + operand()
+		return operand() + oneOf(t, " == ", " != ", " < ", " <= ", " > ", " >= ", " and ", " or ", " + ", " // ",
+			", ", " |= ") + operand()
 	default:
-		return operand() + " | " + oneOf(t, "not", `startswith("a")`, `endswith("b")`, `contains("a")`, `test("^a.?$")`)
+		return operand() + " | " + oneOf(t, "not", `startswith("a")`, `endswith("b")`, `contains("a")`, `test("^a.?$")`,
+			"length > 1", ".value")
 	}
 }
 
@@ -82,13 +86,13 @@ func TestShortcutsAgreeWithGojq(t *testing.T) {
 			r := &consume.Record{Key: anyPart(rt), Value: anyPart(rt), Offset: 1, Timestamp: time.UnixMilli(1)}
 			r.Headers = []kafka.Header{{Key: "a", Value: []byte("ab")}, {Key: "a", Value: anyPart(rt)}}
 			decoded := pipeline.Parts{Key: rapid.Bool().Draw(rt, "decoded")}
-			quick := shortcuts{decoded: decoded}.filter(jq.query)
-			if quick == nil || quick(r).kind == undecided {
-				continue
+			want, wantErr := jq.run(t.Context(), (&input{decoded: decoded}).of(r))
+			got, err := jq.filter(decoded)(t.Context(), r)
+			if got != want || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+				rt.Fatalf("%s of key %q and value %q: gojq has %v, %v", expression, r.Key, r.Value, want, wantErr)
 			}
-			decided++
-			if want, err := jq.run(t.Context(), r, decoded); err != nil || quick(r).isTrue() != want {
-				rt.Fatalf("%s of key %q and value %q: gojq has %v, %v", expression, r.Key, r.Value, want, err)
+			if quick := (shortcuts{decoded}).query(condition(jq.query)); quick != nil && quick(r).kind != undecided {
+				decided++
 			}
 		}
 	})
@@ -100,8 +104,8 @@ func TestShortcutsAgreeWithGojq(t *testing.T) {
 func FuzzScan(f *testing.F) {
 	f.Add([]byte(` {"a":[1.5e-3,true,null,"\u00e9\n"],"b":{}} `))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, end := walk(data, skipSpace(data, 0), nil, 0)
-		valid := end != giveUp && skipSpace(data, end) == len(data)
+		start, _ := nextByte(data, 0)
+		valid := endsAt(data, skipValue(data, start, 0))
 		if valid != json.Valid(data) && (valid || len(data) < deepest) {
 			t.Errorf("valid is %v", valid)
 		}
@@ -157,17 +161,18 @@ func TestSlipsAreRefused(t *testing.T) {
 func BenchmarkJQ(b *testing.B) {
 	r := &consume.Record{Value: []byte(`{"id":4711,"customer":"customer-17","state":"shipped","total":129.95,` +
 		`"items":[{"sku":"A-1001","count":2},{"sku":"B-2002","count":1}],"created":"2026-01-31T12:00:00Z"}`)}
-	jq, _ := ParseJQ(`.value.customer == "customer-18"`)
-	b.Run("shortcut", func(b *testing.B) {
-		filter, ctx := jq.filter(pipeline.Parts{}), b.Context()
-		b.ReportAllocs()
-		for b.Loop() {
-			_, _ = filter(ctx, r)
-		}
-	})
-	b.Run("gojq", func(b *testing.B) {
-		for b.Loop() {
-			_, _ = jq.run(b.Context(), r, pipeline.Parts{})
-		}
-	})
+	for name, expression := range map[string]string{
+		"shortcut":        `.value.customer == "customer-18"`,
+		"gojq on a field": `.value.customer + "" == "customer-18"`,
+		"gojq on it all":  `.value | .customer == "customer-18"`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			jq, _ := ParseJQ(expression)
+			filter, ctx := jq.filter(pipeline.Parts{}), b.Context()
+			b.ReportAllocs()
+			for b.Loop() {
+				_, _ = filter(ctx, r)
+			}
+		})
+	}
 }

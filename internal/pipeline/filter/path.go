@@ -20,7 +20,7 @@ func pathOf(term *gojq.Term) (path []string, ok bool) {
 	}
 	for _, index := range indexes {
 		name, ok := nameOf(index)
-		if !ok {
+		if !ok || !isPlainName(name) {
 			return nil, false
 		}
 		path = append(path, name)
@@ -42,7 +42,7 @@ func nameOf(index *gojq.Index) (name string, ok bool) {
 	}
 }
 
-// path is the shortcut to what lies at the names inside one of a record's fields. It agrees with inputOf.
+// path is the shortcut to what lies at the names inside one of a record's fields. It agrees with input.of.
 func (s shortcuts) path(field string, names []string) shortcut {
 	switch {
 	case field == "value":
@@ -72,12 +72,13 @@ func inside(data []byte, mayBeJSON bool, names []string) value {
 	case data == nil:
 		return value{kind: null}
 	case mayBeJSON && strings.IndexByte(startsOfJSON, byteAt(data, 0)) >= 0:
-		return lookUp(data, names)
+		if found, ok := find(data, names); ok {
+			return jsonValue(found)
+		}
 	case len(names) == 0:
 		return textValue(data)
-	default:
-		return value{}
 	}
+	return value{}
 }
 
 func headerValue(r *consume.Record, name string) value {

@@ -18,14 +18,6 @@ type shortcut func(*consume.Record) value
 // or, not, and tests of a text. Its methods return nil for any other.
 type shortcuts struct{ decoded pipeline.Parts }
 
-// filter is query for a whole filter, where select(f) matches what f does.
-func (s shortcuts) filter(query *gojq.Query) shortcut {
-	if term := plainTerm(query); term != nil && isCall(term, "select", 1) {
-		return s.query(term.Func.Args[0])
-	}
-	return s.query(query)
-}
-
 func (s shortcuts) query(query *gojq.Query) shortcut {
 	if len(query.FuncDefs) > 0 || len(query.Patterns) > 0 {
 		return nil
