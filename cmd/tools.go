@@ -24,6 +24,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/restore"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/schemas"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 )
@@ -58,6 +59,7 @@ func jobs() []job {
 		{"Records", []tool{
 			{"produce", "kafka-console-producer", "ConsoleProducer", produce.New},
 			{"consume", "kafka-console-consumer", "ConsoleConsumer", consume.New},
+			{"schemas", "", "", schemas.New},
 		}},
 		{"Moving records", []tool{
 			{"copy", "", "", copier.New},
