@@ -41,7 +41,7 @@ func newConsumer(env *cli.Env) *cobra.Command {
 		Rules:   o.check,
 		Cluster: o.cluster,
 		Assert:  o.assert(),
-		Action:  cli.Action{ReadOnly: true, Load: o.files.check, Run: o.run},
+		Action:  cli.Action{ReadOnly: true, Destructive: true, Load: o.files.check, Run: o.run},
 	}.Build(env)
 }
 
@@ -96,6 +96,12 @@ func (o *consumerOptions) run(ctx context.Context) (output.Result, error) {
 	config, err := o.consumerConfig(ctx)
 	if err != nil {
 		return nil, err
+	}
+
+	if group := o.cluster.Given("group.id"); group != "" {
+		if err := o.cluster.Confirm(ctx, "read as a group, and move its offsets", group); err != nil {
+			return nil, err
+		}
 	}
 
 	ctx, abort := context.WithCancelCause(ctx)

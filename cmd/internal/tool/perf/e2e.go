@@ -46,7 +46,7 @@ time, as in kafka-e2e-latency, whose arguments also work: SERVER TOPIC RECORDS A
 		TakesArgs: true,
 		Cluster:   o.cluster,
 		Assert:    o.assert(),
-		Action:    cli.Action{Load: o.files.check, Run: o.run},
+		Action:    o.loading(o.run),
 	}.Build(env)
 }
 
@@ -99,6 +99,10 @@ func (o *endToEndOptions) run(ctx context.Context) (output.Result, error) {
 	o.readback.Consumer, err = o.cluster.Consumer(ctx, defaults)
 	if err != nil {
 		return nil, err
+	}
+	dryRun, err := o.approve(ctx, planOf(o.workload))
+	if dryRun != nil || err != nil {
+		return dryRun, err
 	}
 	header := kafka.Header{Key: strings.Repeat("H", o.headerKeySize)}
 	if o.headerSize >= 0 {

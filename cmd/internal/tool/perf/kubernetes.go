@@ -130,6 +130,8 @@ func refuseInPod(arg string) error {
 	switch {
 	case slices.Contains([]string{"shard", "start-at", "results-topic", "run"}, name):
 		return fmt.Errorf("leave --%s out of the workload: the Job sets it", name)
+	case name == "context" || name == "dry-run":
+		return fmt.Errorf("leave --%s out of the workload: it is of no use in a pod", name)
 	case slices.Contains([]string{"save", "histogram-log", "assert"}, name):
 		return fmt.Errorf("give --%s to kgo perf merge, which has the whole run", name)
 	case name == "command-config",

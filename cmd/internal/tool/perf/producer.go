@@ -32,7 +32,7 @@ func newProducer(env *cli.Env) *cobra.Command {
 		Rules:   o.check,
 		Cluster: o.cluster,
 		Assert:  o.assert(),
-		Action:  cli.Action{Load: o.files.check, Run: o.run},
+		Action:  o.loading(o.run),
 	}.Build(env)
 }
 
@@ -56,6 +56,10 @@ func (o *producerOptions) run(ctx context.Context) (output.Result, error) {
 	config, err := o.prepare(ctx, client.Properties{"client.id": "perf-producer-client"})
 	if err != nil {
 		return nil, err
+	}
+	dryRun, err := o.approve(ctx, planOf(o.workload))
+	if dryRun != nil || err != nil {
+		return dryRun, err
 	}
 	if o.asJava() {
 		o.announceWarmup()

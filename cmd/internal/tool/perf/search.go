@@ -36,7 +36,7 @@ func newSearch(env *cli.Env) *cobra.Command {
 		Flags:   o.addFlags,
 		Rules:   o.check,
 		Cluster: o.cluster,
-		Action:  cli.Action{Load: o.files.check, Run: o.run},
+		Action:  o.loading(o.run),
 	}.Build(env)
 }
 
@@ -83,6 +83,13 @@ func (o *searchOptions) run(ctx context.Context) (output.Result, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+
+	steps := planOf(o.workload)
+	steps.Target += ", in steps from this rate up"
+	dryRun, err := o.approve(ctx, steps)
+	if dryRun != nil || err != nil {
+		return dryRun, err
 	}
 
 	o.search.Try = func(rate float64) (*perf.Result, error) { return o.try(ctx, config, rate) }
