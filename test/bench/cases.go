@@ -15,6 +15,7 @@ func (b *bench) cases() []benchCase {
 		{"load", b.load},
 		{"load-large", b.loadLarge},
 		{"describe", b.describe},
+		{"admin-tools", b.adminTools},
 		{"produce", b.produceLines},
 		{"consume", b.consumeLines},
 		{"search", b.search},
