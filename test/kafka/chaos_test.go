@@ -5,10 +5,9 @@ package kafka_test
 import (
 	"context"
 	"flag"
+	"maps"
 	"math/rand/v2"
-	"slices"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -21,130 +20,210 @@ import (
 
 var (
 	chaosSeed    = flag.Uint64("seed", 1, "of TestChaos's faults")
-	chaosFaults  = flag.Int("faults", 4, "the least that TestChaos causes")
-	chaosRecords = flag.Int64("records", 200_000, "the least that TestChaos sends")
+	chaosFaults  = flag.Int("faults", 5, "the least that TestChaos causes")
+	chaosRecords = flag.Int64("records", 300_000, "the least that TestChaos sends")
 )
 
-// chaos is a producer under load, on a cluster that loses one broker at a time.
+const (
+	chaosTopic      = "chaos"
+	chaosPartitions = 6
+	// chaosRecordBytes is about what one of the load's records takes in a batch.
+	chaosRecordBytes = 100
+	// faultTime is about how long a fault takes, with its recovery.
+	faultTime = 20 * time.Second
+)
+
+// chaos is a producer under load, and groups that read its records, on a cluster that loses one broker at a time.
 type chaos struct {
 	*testing.T
-	*produce.Producer
 	random *rand.Rand
+	// user is whom all clients under test sign in as. It is nil in a plain run, which has only the brokers' faults.
+	user      *restrictedUser
+	throttles throttleCounts
+
+	producer *produce.Producer
+	history  *kafkatest.History
+	ends     acknowledgedEnds
+	// calm is closed when the faults are over, and busy counts the work that goes on until then.
+	calm chan struct{}
+	busy sync.WaitGroup
 }
 
+// TestChaos is the long run. Under -short, and before Kafka 3.9, it is a plain one.
 func TestChaos(t *testing.T) {
 	needsOwnCluster(t)
-	createTopic(t, admin.NewTopic{Name: "chaos", Partitions: 6, ReplicationFactor: 3, Configs: map[string]string{"min.insync.replicas": "2"}})
-	t.Cleanup(func() { topics.kgo(t, "--delete --topic chaos").output() })
-	config := produce.DefaultConfig(cluster.Addresses...)
-	config.BufferMemory = 4 << 20
-	c := chaos{t, newProducer(t, config), rand.New(rand.NewPCG(*chaosSeed, 0))}
-	groups := c.joinGroups()
+	c := &chaos{T: t, random: rand.New(rand.NewPCG(*chaosSeed, 0)), calm: make(chan struct{})}
+	configs := map[string]string{}
+	if !testing.Short() && cluster.Version >= "3.9" {
+		c.signIn()
+		configs = tieredConfigs()
+		configs["segment.ms"] = "5000"
+	}
+	c.createTopic(chaosTopic, chaosPartitions, configs)
+	calmDown := sync.OnceFunc(func() {
+		close(c.calm)
+		c.busy.Wait()
+	})
+	defer calmDown()
 
-	history, loading := kafkatest.NewHistory(), new(sync.WaitGroup)
-	faulty, calm := context.WithCancel(t.Context())
-	loading.Go(func() { c.load(faulty, history) })
-	t.Cleanup(loading.Wait)
-	kinds := []func(){c.kill, c.stop, c.pause, c.freeze}
+	verdicts := []func(){c.startLoad(), c.startGroups()}
+	conditions := []condition{unchanged}
+	if c.user != nil {
+		verdicts = append(verdicts, c.startTransactions(), c.startJobs())
+		conditions = c.conditions()
+	}
+	c.causeFaults(conditions)
+	calmDown()
+	for _, verdict := range verdicts {
+		verdict()
+	}
+}
+
+// causeFaults has each fault of a broker happen under one of the conditions.
+func (c *chaos) causeFaults(conditions []condition) {
+	nextFault := shuffled(c.random, c.brokerFaults())
+	nextCondition := shuffled(c.random, conditions)
 	faults := 0
-	for ; faults < *chaosFaults || c.Stats().AcknowledgedRecords < *chaosRecords; faults++ {
-		if faults%len(kinds) == 0 {
-			c.random.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-		}
+	for ; !c.Failed() && (faults < *chaosFaults || c.acknowledged() < *chaosRecords); faults++ {
 		c.awaitProgress()
-		kinds[faults%len(kinds)]()
+		lift := nextCondition()()
+		nextFault()()
 		c.awaitRecovery()
+		lift()
 	}
-	calm()
-	loading.Wait()
-	kafkatest.Must(t, c.Close(kafkatest.Context(t)))
+	c.Log(faults, "faults")
+}
 
-	stats := c.Stats()
-	kafkatest.Must(t, history.Check(kafkatest.Log(t, cluster.Addresses, "chaos")))
-	if stats.FailedRecords > 0 || stats.RetriedBatches == 0 || stats.PeakBuffered > config.BufferMemory {
-		t.Errorf("%+v", stats)
-	}
-	t.Logf("%d records through %d faults, with %d batches sent again", stats.AcknowledgedRecords, faults, stats.RetriedBatches)
-	for name, deliveries := range groups {
-		deliveries.Await(int(stats.AcknowledgedRecords))
-		_, repeats := deliveries.Counts()
-		t.Logf("the group %s got them all, with %d repeats since a commit", name, repeats)
+// shuffled deals all the items before any comes again.
+func shuffled[T any](random *rand.Rand, items []T) (next func() T) {
+	var order []int
+	return func() T {
+		if len(order) == 0 {
+			order = random.Perm(len(items))
+		}
+		item := items[order[0]]
+		order = order[1:]
+		return item
 	}
 }
 
-func (c chaos) joinGroups() map[string]*kafkatest.Deliveries {
+// createTopic returns what it created. The topic is deleted when the test ends.
+func (c *chaos) createTopic(name string, partitions int32, configs map[string]string) admin.NewTopic {
+	topic := admin.NewTopic{Name: name, Partitions: partitions, ReplicationFactor: 3}
+	topic.Configs = map[string]string{"min.insync.replicas": "2"}
+	maps.Copy(topic.Configs, configs)
+	createTopic(c.T, topic)
+	a := kafkatest.Admin(c, cluster.Addresses)
+	c.Cleanup(func() { _ = a.DeleteTopics(context.WithoutCancel(c.Context()), name) })
+	if c.user != nil {
+		c.user.allow("topic", name, "Read", "Write")
+	}
+	return topic
+}
+
+func (c *chaos) clientConfig() client.Config {
+	if c.user == nil {
+		return client.DefaultConfig(cluster.Addresses...)
+	}
+	config := c.user.config
+	config.Hooks.OnThrottle = c.throttles.add
+	return config
+}
+
+func (c *chaos) producerConfig() produce.Config {
+	config := produce.DefaultConfig()
+	config.Client = c.clientConfig()
+	config.BufferMemory = 4 << 20
+	return config
+}
+
+// memberConfig has the member fetch from a replica in its rack, which is a follower for many partitions.
+func (c *chaos) memberConfig(group, rack string) consume.Config {
+	config := memberConfig(group)
+	config.Client = c.clientConfig()
+	config.Rack = rack
+	return config
+}
+
+func (c *chaos) isCalm() bool {
+	select {
+	case <-c.calm:
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *chaos) acknowledged() int64 { return c.producer.Stats().AcknowledgedRecords }
+
+// recordsPerSecond spreads the records over the time that the faults are expected to take.
+func recordsPerSecond() float64 {
+	return max(float64(*chaosRecords)/float64(*chaosFaults)/faultTime.Seconds(), 1000)
+}
+
+func (c *chaos) startLoad() (verdict func()) {
+	config := c.producerConfig()
+	c.producer = newProducer(c.T, config)
+	c.history = kafkatest.NewHistory()
+	c.busy.Go(c.load)
+	return func() {
+		kafkatest.Must(c, c.producer.Close(kafkatest.Context(c)))
+		kafkatest.Must(c, c.history.Check(kafkatest.Log(c, cluster.Addresses, chaosTopic)))
+		stats := c.producer.Stats()
+		if stats.FailedRecords > 0 || stats.RetriedBatches == 0 || stats.PeakBuffered > config.BufferMemory {
+			c.Errorf("%+v", stats)
+		}
+		c.Logf("%d records, with %d batches sent again", stats.AcknowledgedRecords, stats.RetriedBatches)
+	}
+}
+
+func (c *chaos) load() {
+	const ticksPerSecond = 100
+	done := func(result produce.Result) {
+		c.history.Log(result)
+		c.ends.add(result)
+	}
+	for ticks := time.Tick(time.Second / ticksPerSecond); !c.isCalm(); <-ticks {
+		for range int(recordsPerSecond() / ticksPerSecond) {
+			record := c.history.Next(produce.Record{Topic: chaosTopic, Value: make([]byte, 80)})
+			if err := c.producer.Send(c.Context(), record, done); err != nil {
+				c.Error(err)
+				return
+			}
+		}
+	}
+}
+
+func (c *chaos) startGroups() (verdict func()) {
 	groups := map[string]*kafkatest.Deliveries{}
-	for name, protocol := range map[string]consume.Protocol{"classic": consume.ClassicProtocol, "consumer": consume.ConsumerProtocol} {
-		config := memberConfig("chaos-" + name)
-		if config.Protocol = protocol; protocol == consume.ClassicProtocol || cluster.Version >= "4" {
-			groups[config.Group] = kafkatest.NewDeliveries(c)
-			groups[config.Group].Join(config, "chaos")
-			groups[config.Group].Join(config, "chaos")
+	var members []*kafkatest.Reader
+	for name, protocol := range groupProtocols() {
+		groups[name] = kafkatest.NewDeliveries(c)
+		for _, rack := range []string{"a", "b"} {
+			config := c.memberConfig("chaos-"+name, rack)
+			config.Protocol = protocol
+			members = append(members, groups[name].Join(config, chaosTopic))
 		}
 	}
-	return groups
-}
-
-// load spreads the records over the time that the faults are expected to take, and goes on while they last.
-func (c chaos) load(faulty context.Context, history *kafkatest.History) {
-	const tick, faultTime = 10 * time.Millisecond, 12 * time.Second
-	burst, ticks := max(*chaosRecords/int64(*chaosFaults)/int64(faultTime/tick), 1), time.Tick(tick)
-	for sent := int64(0); faulty.Err() == nil; sent++ {
-		if history.Send(c.Context(), c.Producer, produce.Record{Topic: "chaos", Value: make([]byte, 80)}); sent%burst == 0 {
-			<-ticks
+	return func() {
+		for _, member := range members {
+			if member.Ended() {
+				c.Error("a member gave up:", member.Stop())
+			}
+		}
+		for name, deliveries := range groups {
+			deliveries.Await(int(c.acknowledged()))
+			_, repeats := deliveries.Counts()
+			c.Logf("the %s group got them all, with %d repeats since a commit", name, repeats)
 		}
 	}
 }
 
-func (c chaos) awaitProgress() {
-	before := c.Stats().AcknowledgedRecords
-	kafkatest.Eventually(c, "records are acknowledged", func() bool { return c.Stats().AcknowledgedRecords > before+1000 })
-}
-
-// awaitRecovery asks the controller first, by an election: a broker that has just woken still describes the healthy cluster that it last saw.
-func (c chaos) awaitRecovery() {
-	kafkatest.Eventually(c, "the preferred leaders are back", func() bool {
-		return election.kgo(c.T, "--election-type preferred --all-topic-partitions").exit() == 0
-	})
-	overview.kgo(c.T, "--assert healthy --assert brokers==3 --wait 2m").output()
-}
-
-// awaitSuccessors returns when another broker says that the victim leads nothing.
-func (c chaos) awaitSuccessors(victim int) {
-	config := kafkatest.Config(cluster.Addresses[:1])
-	config.RequestTimeout, config.DialTimeout = time.Second, time.Second
-	probe := kafkatest.Client(c, config)
-	kafkatest.Eventually(c, "the leaders have moved", func() bool {
-		metadata, err := probe.Metadata(c.Context(), client.MetadataQuery{Topics: []string{"chaos"}})
-		return err == nil && !slices.ContainsFunc(metadata.Topic("chaos").Partitions, func(p client.PartitionMetadata) bool { return int(p.Leader) == victim })
-	})
-}
-
-func (c chaos) kill() { c.end(1+c.random.IntN(3), syscall.SIGKILL) }
-func (c chaos) stop() { c.end(2+c.random.IntN(2), syscall.SIGTERM) }
-
-// end waits for no successors of broker 1, which is also the only controller.
-func (c chaos) end(victim int, signal syscall.Signal) {
-	c.Log("broker", victim, signal)
-	endBroker(c.T, victim, signal)
-	defer restartBroker(c.T, victim)
-	if victim != 1 {
-		c.awaitSuccessors(victim)
-		c.awaitProgress()
+// groupProtocols has those that the brokers know, by their value of group.protocol.
+func groupProtocols() map[string]consume.Protocol {
+	protocols := map[string]consume.Protocol{"classic": consume.ClassicProtocol}
+	if cluster.Version >= "4" {
+		protocols["consumer"] = consume.ConsumerProtocol
 	}
-}
-
-// pause lets a broker wake as a deposed leader, with requests in its sockets.
-func (c chaos) pause() {
-	victim := 2 + c.random.IntN(2)
-	c.Log("broker", victim, "paused until it is replaced")
-	defer pauseBroker(c.T, victim)()
-	c.awaitSuccessors(victim)
-}
-
-func (c chaos) freeze() {
-	victim, length := 1+c.random.IntN(3), time.Duration(500+c.random.IntN(2500))*time.Millisecond
-	c.Log("broker", victim, "paused for", length)
-	defer pauseBroker(c.T, victim)()
-	<-time.After(length)
+	return protocols
 }
