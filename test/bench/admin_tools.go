@@ -82,18 +82,14 @@ func (b *bench) timeAdminTools(ctx context.Context) error {
 	return b.runAll(ctx, b.delete(topic)...)
 }
 
-// printAdminRow leaves out Java's cells if -contenders has left out Java.
 func printAdminRow(line adminLine, results []result) {
 	typed := strings.Fields(line.command + " " + strings.ReplaceAll(line.flags, "CLUSTER", ""))
 	ours := results[0].median(seconds)
-	cells := []string{"`" + strings.Join(typed, " ") + "`", threeDigits(1000 * ours)}
-	if len(results) > 1 {
-		theirs := results[1].median(seconds)
-		reached := "no"
-		if theirs >= adminGoal*ours {
-			reached = "yes"
-		}
-		cells = append(cells, threeDigits(1000*theirs), threeDigits(theirs/ours), reached)
+	theirs := results[1].median(seconds)
+	reached := "no"
+	if theirs >= adminGoal*ours {
+		reached = "yes"
 	}
-	printRow(cells...)
+	printRow("`"+strings.Join(typed, " ")+"`",
+		threeDigits(1000*ours), threeDigits(1000*theirs), threeDigits(theirs/ours), reached)
 }

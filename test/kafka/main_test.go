@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/segmentio/kafka-go"
@@ -27,7 +28,7 @@ import (
 var cluster *realkafka.Cluster
 
 func TestMain(m *testing.M) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
 	if dir := os.Getenv("KAFKA_CLUSTER"); dir != "" {
 		cluster, err = realkafka.Attach(ctx, dir)
