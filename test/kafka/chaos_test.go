@@ -142,6 +142,7 @@ func (c *chaos) memberConfig(group, rack string) consume.Config {
 	config := memberConfig(group)
 	config.Client = c.clientConfig()
 	config.Rack = rack
+	config.CreateTopics = false // Brokers would refuse this user a topic that is just being made again.
 	return config
 }
 
