@@ -18,11 +18,15 @@ type Assert struct {
 	Parse func(texts []string) error
 	// Wait adds --wait, which repeats the action until the assertions hold.
 	Wait bool
+	// Also names the command's other flags that ask for a check, and that --wait serves too.
+	Also []string
 }
+
+func (a *Assert) checks() []string { return append([]string{"assert"}, a.Also...) }
 
 func (a *Assert) check(rules *Rules, texts []string) {
 	if a.Wait {
-		rules.Needs("wait", "assert")
+		rules.Needs("wait", a.checks()...)
 	}
 	rules.Refuse("", a.Parse(texts))
 }

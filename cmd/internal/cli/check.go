@@ -66,7 +66,8 @@ func (c *invocation) addFlags(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&c.assertions, "assert", nil, c.Assert.Help+"; may be repeated")
 	}
 	if c.Assert != nil && c.Assert.Wait {
-		flags.DurationVar(&c.wait, "wait", 0, "give --assert this `duration`, such as 90s, to come true")
+		flags.DurationVar(&c.wait, "wait", 0,
+			"give "+list(c.Assert.checks(), "or")+" this `duration`, such as 90s, to come true")
 	}
 	if c.Cluster != nil {
 		c.Cluster.AddFlags(flags)
@@ -116,7 +117,7 @@ func (c *invocation) checkWatch(rules *Rules) {
 	rules.Check(canWatch(c.action), "--watch needs "+list(actions, "or"))
 	rules.Check(c.watchInterval >= minWatchInterval, "--watch must be at least "+minWatchInterval.String())
 	if c.Assert != nil {
-		rules.Excludes("watch", "assert")
+		rules.Excludes("watch", c.Assert.checks()...)
 	}
 }
 

@@ -3,19 +3,12 @@ package groups
 import (
 	"context"
 
-	"github.com/spf13/pflag"
-
 	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/cmd/internal/reset"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
-
-type resetOptions struct{ reset.Options }
-
-func (r *resetOptions) addFlags(flags *pflag.FlagSet) { r.AddFlags(flags) }
-func (r *resetOptions) check(rules *cli.Rules)        { r.Check(rules, "topic") }
 
 func (o *options) tool() anygroup.Tool {
 	return anygroup.Tool{Kind: anygroup.Consumer, Env: o.env, Cluster: &o.cluster}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/ops/lag"
@@ -92,7 +93,7 @@ type description struct {
 func (d description) Java(p *output.Printer) {
 	for _, group := range d.groups {
 		if group.Err != nil {
-			p.Println(javaError(group.Err))
+			p.Println(anygroup.Consumer.JavaError(group.Err))
 			continue
 		}
 		noteState(p, group)

@@ -3,15 +3,16 @@ package groups
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/cmd/internal/reset"
 	"github.com/kgo-cli/kgo/internal/ops/lag"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -39,7 +40,7 @@ type options struct {
 
 	topics     []string
 	selection  admin.Selection
-	reset      resetOptions
+	reset      reset.Options
 	simulation simulation
 	regex      string
 }
@@ -88,7 +89,7 @@ func New(env *cli.Env) *cobra.Command {
 			Parse: o.parseAssertions,
 			Wait:  true,
 		},
-		JavaError: javaError,
+		JavaError: anygroup.Consumer.JavaError,
 	}.Build(env)
 }
 
@@ -108,7 +109,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.verbose, "verbose", false, "add epochs and assignments")
 	flags.StringArrayVar(&o.topics, "topic", nil,
 		"`name`, or name:0,2 for some partitions; with --simulate, name:size; may be repeated")
-	o.reset.addFlags(flags)
+	o.reset.AddFlags(flags)
 	o.simulation.addFlags(flags)
 	flags.Int64Var(&o.timeoutMillis, "timeout", defaultTimeoutMillis, "`milliseconds` that each step may take")
 	cli.Obsolete(flags, "new-consumer")
@@ -130,7 +131,7 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Excludes("watch", "members", "state", "age", "verbose")
 	rules.Needs("state", "list", "describe")
 	rules.Needs("type", "list")
-	o.reset.check(rules)
+	o.reset.Check(rules, "topic")
 	o.simulation.check(rules)
 	if rules.Has("describe") {
 		rules.AtMostOne("offsets", "members", "state")
@@ -164,16 +165,4 @@ func (o *options) selected(ctx context.Context, a *admin.Admin) ([]string, error
 		return nil, a.CheckGroupsVisible(ctx)
 	}
 	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
-}
-
-// refusal is a failure that Java reports without an exception.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() error { return r.error }
-
-func javaError(err error) string {
-	if errors.As(err, new(refusal)) {
-		return "\nError: " + err.Error()
-	}
-	return "\nError: Executing consumer group command failed due to " + output.Thrown(err)
 }
