@@ -1,120 +1,87 @@
-// Package cluster is kgo cluster and kgo broker-api-versions, and the snapshot that plans are made from.
+// Package cluster is kgo cluster: an overview, checks for scripts, and the commands of kafka-cluster.
 package cluster
 
-import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/segmentio/kafka-go"
-	"github.com/spf13/cobra"
-
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/internal/ops/snapshot"
-)
-
 type options struct {
-	cli.Session
-	asserts    []string
-	wait       time.Duration
-	diagnosing bool
+	env     *cli.Env
+	cluster connect.Cluster
+
+	diagnosing  bool
+	brokerList  string
+	stop        health.Stop
+	wantHealthy bool
+	assertions  []cli.Assertion
+
+	tracker health.Tracker
 }
 
-// New returns kgo cluster.
-func New(env *cli.Env) *cobra.Command {
-	o := &options{Session: cli.Session{Env: env}}
-	command := &cobra.Command{
+// New returns the command. apiVersions is its subcommand of that name, which another tool's package has.
+func New(env *cli.Env, apiVersions *cobra.Command) *cobra.Command {
+	o := &options{env: env, cluster: connect.Cluster{Env: env}}
+	subcommands := []*cobra.Command{
+		newClusterID(env), newListEndpoints(env), apiVersions, newUnregisterBroker(env), newUnregisterController(env),
+	}
+	command := cli.Command{
 		Use:   "cluster",
-		Short: "Show brokers, their load and unhealthy partitions",
+		Short: "Show brokers, their load and what is unhealthy (kafka-cluster)",
 		Example: `  kgo cluster
   kgo cluster --assert healthy --assert 'brokers>=3' --wait 5m
+  kgo cluster --can-stop 2,3 --wait 5m
+  kgo cluster --watch 2s
   kgo cluster --diagnose --command-config client.properties
   kgo cluster --output json > cluster.json`,
-	}
-	command.Flags().StringArrayVar(&o.asserts, "assert", nil, "exit with 3 unless this `check` holds: healthy, or a comparison of brokers; may be repeated")
-	command.Flags().DurationVar(&o.wait, "wait", 0, "give --assert this `duration`, such as 90s, to come true")
-	command.Flags().BoolVar(&o.diagnosing, "diagnose", false, "try each step of connecting to each address, and say which fails")
-	return o.Bind(command, func(rules *cli.Rules) {
-		rules.Needs("wait", "assert")
-		rules.Excludes("diagnose", "assert")
-	}, o.run)
+		Flags:     o.addFlags,
+		Rules:     func(rules *cli.Rules) { o.check(rules, subcommands) },
+		TakesArgs: true,
+		Cluster:   &o.cluster,
+		Assert: &cli.Assert{
+			Help:  "exit with 3 unless this `check` holds: healthy, or a comparison of brokers",
+			Parse: o.parseAssertions,
+			Wait:  true,
+			Also:  []string{"can-stop"},
+		},
+		Action: cli.Action{ReadOnly: true, Admin: o.run, Watch: o.watch},
+	}.Build(env)
+	command.AddCommand(subcommands...)
+	return command
 }
 
-func (o *options) run(ctx context.Context) error {
-	if o.diagnosing {
+func (o *options) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.brokerList, "can-stop", "",
+		"exit with 3 unless the brokers or controllers with these `ids` can stop together and leave all writable")
+	flags.BoolVar(&o.stop.AllowSingleReplica, "allow-single-replica", false,
+		"with --can-stop, accept that partitions which have only one replica go offline")
+	flags.BoolVar(&o.diagnosing, "diagnose", false, "try each step of connecting to each address, and say which fails")
+}
+
+func (o *options) check(rules *cli.Rules, subcommands []*cobra.Command) {
+	names := output.Map(subcommands, (*cobra.Command).Name)
+	if words := rules.Args(); len(words) > 0 || o.env.AsJavaTool && !rules.Has("can-stop", "diagnose", "assert", "watch") {
+		// The word is not quoted, since it may be the rest of a password.
+		rules.Check(false, "a word that belongs to no flag must be one of the commands "+strings.Join(names, ", ")+
+			suggest.Hint(strings.Join(words, " "), names))
+	}
+	rules.AtMostOne("diagnose", "can-stop", "assert", "watch")
+	rules.Needs("allow-single-replica", "can-stop")
+	var err error
+	o.stop.Nodes, err = cli.IDs("can-stop", o.brokerList)
+	rules.Refuse("", err)
+	rules.Check(len(o.stop.Nodes) > 0 || !rules.Has("can-stop"), "--can-stop needs at least one id")
+}
+
+func (o *options) parseAssertions(texts []string) (err error) {
+	comparisons := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return strings.EqualFold(text, "healthy") })
+	o.wantHealthy = len(comparisons) < len(texts)
+	o.assertions, err = cli.ParseAssertions(comparisons, "brokers")
+	return err
+}
+
+func (o *options) run(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	switch {
+	case o.diagnosing:
 		return o.diagnose(ctx)
-	}
-	comparisons := slices.DeleteFunc(slices.Clone(o.asserts), func(text string) bool { return strings.EqualFold(text, "healthy") })
-	assertions, err := cli.ParseAssertions(comparisons, "brokers")
-	if err = cmp.Or(err, o.Connect(ctx)); err != nil {
-		return err
-	}
-	var s *snapshot.Snapshot
-	var misses []string
-	cli.Await(ctx, o.wait, func() bool {
-		if s, err = snapshot.Take(ctx, o.Admin, snapshot.Detail{Sizes: true, Health: true}); s == nil {
-			return false
-		}
-		if misses = nil; len(comparisons) < len(o.asserts) && !s.Healthy {
-			misses = append(misses, "healthy, but: "+strings.Join(s.Problems, "; "))
-		}
-		for _, assertion := range assertions {
-			if live := len(s.Live()); !assertion.Holds(float64(live)) {
-				misses = append(misses, fmt.Sprintf("%v, but brokers=%d", assertion, live))
-			}
-		}
-		return err == nil && len(misses) == 0
-	})
-	if s == nil {
-		return err
-	}
-
-	if o.Output == cli.JSON {
-		cli.PrintJSON(o.Env, s)
-	} else {
-		o.printTables(s)
-	}
-	if !errors.Is(s.DisksErr, kafka.UnsupportedVersion) && !errors.Is(s.DisksErr, kafka.ClusterAuthorizationFailed) {
-		err = errors.Join(err, s.DisksErr)
-	}
-	return cmp.Or(err, ctx.Err(), o.Missed(misses))
-}
-
-func (o *options) printTables(s *snapshot.Snapshot) {
-	controller := "unknown"
-	if s.Controller != nil {
-		controller = cli.Number(*s.Controller)
-	}
-	o.Println(fmt.Sprintf("Cluster %s: %d live brokers, controller %s, %d partitions", s.ClusterID, len(s.Live()), controller, len(s.Partitions)))
-
-	var brokers, partitions [][]string
-	most := slices.MaxFunc(s.Brokers, func(a, b snapshot.Broker) int { return cmp.Compare(a.Replicas, b.Replicas) }).Replicas
-	skewed := func(amount string, percent float64) string { return fmt.Sprintf("%s (%+.0f%%)", amount, percent) }
-	for _, b := range s.Brokers {
-		bytes := cli.Missing
-		if b.ByteSkew != nil {
-			bytes = skewed(cli.Bytes(b.Size()), *b.ByteSkew)
-		}
-		brokers = append(brokers, []string{cli.Number(b.ID), cmp.Or(b.Address, "down"), cmp.Or(b.Rack, cli.Missing),
-			cli.Bar(cli.Share(b.Replicas, most), 10) + " " + skewed(cli.Number(b.Replicas), b.ReplicaSkew), skewed(cli.Number(b.Leaders), b.LeaderSkew), bytes})
-	}
-	o.PrintTable([]string{"Broker", "Address", "Rack", "Replicas (skew)", "Leaders (skew)", "Bytes (skew)"}, brokers)
-
-	for _, p := range s.Partitions {
-		if p.Problem != "" {
-			partitions = append(partitions, []string{p.Topic, cli.Number(p.Partition), p.Problem, cli.Numbers(p.Replicas), cli.Numbers(p.ISR)})
-		}
-	}
-	if len(partitions) > 0 {
-		o.PrintTable([]string{"Topic", "Partition", "Problem", "Replicas", "In sync"}, partitions)
-	}
-	if s.Healthy {
-		o.Println("Healthy.")
-	} else {
-		o.Println("Unhealthy: " + strings.Join(s.Problems, "; ") + ".")
+	case len(o.stop.Nodes) > 0:
+		return o.canStop(ctx, a)
+	default:
+		return o.overview(ctx, a)
 	}
 }

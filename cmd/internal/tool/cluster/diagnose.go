@@ -1,50 +1,45 @@
 package cluster
 
-import (
-	"cmp"
-	"context"
-	"fmt"
+func (o *options) diagnose(ctx context.Context) (output.Result, error) {
+	cluster, err := o.cluster.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var result diagnosis
+	var failures cli.Failures
+	for _, check := range cluster.Diagnose(ctx) {
+		result.Checks = append(result.Checks, checkEntry{
+			Address: check.Address, Broker: output.Known(check.Broker), Step: check.Step, Detail: check.Detail,
+			Status: output.StatusOf(check.Err, "ok"),
+		})
+		failures.AddFor("step "+check.Step, check.Err)
+	}
+	return result, failures.Err()
+}
 
-	"github.com/kgo-cli/kgo/cmd/internal/cli"
-)
-
-type diagnosisDocument struct {
+type diagnosis struct {
 	Checks []checkEntry `json:"checks"`
 }
 
+// checkEntry has a null Broker for a bootstrap address.
 type checkEntry struct {
 	Address string `json:"address"`
 	Broker  *int32 `json:"broker"`
 	Step    string `json:"step"`
 	Detail  string `json:"detail,omitempty"`
-	cli.Status
+	output.Status
 }
 
-func (o *options) diagnose(ctx context.Context) (failure error) {
-	cluster, err := o.Cluster.Client(ctx, o.Env, nil)
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
-	checks := cluster.Diagnose(ctx)
+func (d diagnosis) Java(p *output.Printer) { d.Table(p) }
 
-	var document diagnosisDocument
-	var rows [][]string
-	for _, check := range checks {
-		status, whose := cli.StatusOf(check.Err, "ok"), "bootstrap"
-		if check.Broker >= 0 {
-			whose = fmt.Sprint("broker ", check.Broker)
+func (d diagnosis) Table(p *output.Printer) {
+	table := output.NewTable("Whose", "Address", "Step", "Status", "Found")
+	for _, check := range d.Checks {
+		whose := "bootstrap"
+		if check.Broker != nil {
+			whose = fmt.Sprint("broker ", *check.Broker)
 		}
-		document.Checks = append(document.Checks, checkEntry{check.Address, cli.Known(check.Broker), check.Step, check.Detail, status})
-		rows = append(rows, []string{whose, check.Address, check.Step, status.Status, check.Detail})
+		table.Add(whose, check.Address, check.Step, check.Status.Status, check.Detail)
 	}
-	if o.Output == cli.JSON {
-		cli.PrintJSON(o.Env, document)
-	} else {
-		o.PrintTable([]string{"Whose", "Address", "Step", "Status", "Found"}, rows)
-	}
-	for _, check := range checks {
-		failure = cmp.Or(o.Fail(check.Err, "step "+check.Step), failure)
-	}
-	return failure
+	p.Table(table)
 }
