@@ -14,6 +14,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/copier"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/deleterecords"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/dumplog"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/features"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/getoffsets"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/leaderelection"
@@ -21,12 +22,14 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/logdirs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/produce"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/quorum"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/reassign"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/restore"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/schemas"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/transactions"
 )
 
 // tool is one of kgo's commands, and the Java tool that it stands in for.
@@ -70,11 +73,16 @@ func jobs() []job {
 			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
 		}},
 		{"Brokers and partitions", []tool{
-			{"cluster", "", "", cluster.New},
+			{"cluster", "kafka-cluster", "ClusterTool", func(env *cli.Env) *cobra.Command {
+				return cluster.New(env, apiversions.NewUnderCluster(env))
+			}},
 			{"reassign", "kafka-reassign-partitions", "ReassignPartitionsCommand", reassign.New},
 			{"leader-election", "kafka-leader-election", "LeaderElectionCommand", leaderelection.New},
 			{"log-dirs", "kafka-log-dirs", "LogDirsCommand", logdirs.New},
 			{"dump-log", "kafka-dump-log", "DumpLogSegments", dumplog.New},
+			{"transactions", "kafka-transactions", "TransactionsCommand", transactions.New},
+			{"metadata-quorum", "kafka-metadata-quorum", "MetadataQuorumCommand", quorum.New},
+			{"features", "kafka-features", "FeatureCommand", features.New},
 			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", apiversions.New},
 		}},
 		{"Security", []tool{

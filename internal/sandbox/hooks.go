@@ -15,6 +15,7 @@ func served(key kmsg.Key) bool {
 		kmsg.DescribeACLs, kmsg.CreateACLs, kmsg.DeleteACLs, kmsg.DescribeClientQuotas, kmsg.AlterClientQuotas,
 		kmsg.Produce, kmsg.Fetch, kmsg.ListOffsets, kmsg.OffsetForLeaderEpoch, kmsg.DeleteRecords,
 		kmsg.InitProducerID, kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.TxnOffsetCommit, kmsg.EndTxn,
+		kmsg.ListTransactions, kmsg.DescribeTransactions, kmsg.DescribeProducers,
 		kmsg.FindCoordinator, kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.LeaveGroup,
 		kmsg.ConsumerGroupHeartbeat, kmsg.OffsetCommit, kmsg.OffsetFetch, kmsg.OffsetDelete,
 		kmsg.ListGroups, kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe, kmsg.DeleteGroups,
@@ -57,6 +58,8 @@ func (s *Sandbox) hookFor(key kmsg.Key) hook {
 		return onRequest(s, s.createPartitions)
 	case kmsg.DeleteTopics:
 		return onReply(s, s.forgetDeleted)
+	case kmsg.ListTransactions:
+		return onRequest(s, listTransactions)
 	case kmsg.ListGroups:
 		return onRequest(s, listGroups)
 	case kmsg.ConsumerGroupDescribe:

@@ -72,7 +72,23 @@ func (a *Admin) ListTransactions(ctx context.Context, filter TransactionFilter) 
 		}
 	}
 	slices.SortFunc(listings, func(a, b TransactionListing) int { return cmp.Compare(a.ID, b.ID) })
-	return listings, errors.Join(errs...)
+	return a.withoutRepeats(ctx, listings), errors.Join(errs...)
+}
+
+// withoutRepeats keeps the coordinator's entry for an id that several brokers list, as they may while it moves.
+func (a *Admin) withoutRepeats(ctx context.Context, sorted []TransactionListing) (listings []TransactionListing) {
+	for _, listing := range sorted {
+		last := len(listings) - 1
+		if last < 0 || listings[last].ID != listing.ID {
+			listings = append(listings, listing)
+			continue
+		}
+		coordinator, err := a.client.Locate(ctx, client.TransactionCoordinator(listing.ID))
+		if err == nil && coordinator.ID == listing.Coordinator {
+			listings[last] = listing
+		}
+	}
+	return listings
 }
 
 // Error codes that kafka-go has no name for.
@@ -143,7 +159,10 @@ func (a *Admin) DescribeTransactions(ctx context.Context, ids ...string) (transa
 	for _, id := range slices.Sorted(maps.Keys(described)) {
 		transaction := described[id].Value
 		transaction.ID = id
-		if err := described[id].Err; err != nil {
+		if err := described[id].Err; errors.Is(err, kafka.TransactionalIDNotFound) {
+			message := fmt.Sprintf("transactional id %q does not exist", id)
+			transaction.Err = &client.Error{Code: kafka.TransactionalIDNotFound, Message: message}
+		} else if err != nil {
 			transaction.Err = fmt.Errorf("transactional id %q: %w", id, err)
 		}
 		transactions = append(transactions, transaction)

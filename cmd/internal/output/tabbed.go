@@ -1,5 +1,7 @@
 package output
 
+import "time"
+
 // TabbedColumns prints a table as kafka-transactions and kafka-metadata-quorum do: a tab after each padded cell.
 func (p *Printer) TabbedColumns(t *Table) { p.ColumnsWith(t, "\t", "\t") }
 

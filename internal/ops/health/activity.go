@@ -1,5 +1,16 @@
 package health
 
+import (
+	"context"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/ops/rate"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
+	"github.com/kgo-cli/kgo/internal/ops/usage"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
 // Activity is one sample of a cluster that is being watched. What is not known, or not yet, is null.
 type Activity struct {
 	Time     time.Time        `json:"time"`

@@ -1,5 +1,16 @@
 package health
 
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/ops/rate"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 // lagging lists the replicas that are out of sync, and meters their sizes and those of their leaders.
 func (t *Tracker) lagging(cluster *snapshot.Snapshot, now time.Time) []LaggingReplica {
 	var partitions []snapshot.Partition

@@ -1,5 +1,18 @@
 package health
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 // Stop is some brokers or controllers that are to be down at the same time.
 type Stop struct {
 	Nodes []int32

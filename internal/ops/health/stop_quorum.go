@@ -1,5 +1,15 @@
 package health
 
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
+	"github.com/kgo-cli/kgo/internal/request/backoff"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 // fetchTimeout is the default of controller.quorum.fetch.timeout.ms. A live voter fetches several times within it.
 const fetchTimeout = 2 * time.Second
 

@@ -27,6 +27,8 @@ type Snapshot struct {
 	// Disks is empty in a snapshot from a file. DisksErr says why sizes are missing.
 	Disks    Disks `json:"-"`
 	DisksErr error `json:"-"`
+
+	silent map[int32]error
 }
 
 // Broker is one that is live, or that has replicas.
@@ -135,4 +137,25 @@ func (s *Snapshot) Live() (brokers []assign.Broker) {
 		}
 	}
 	return brokers
+}
+
+// Unreachable returns the brokers that are down, and those that are listed as live but did not answer.
+func (s *Snapshot) Unreachable() (ids []int32) {
+	for _, broker := range s.Brokers {
+		if !broker.Live || s.silent[broker.ID] != nil {
+			ids = append(ids, broker.ID)
+		}
+	}
+	return ids
+}
+
+// Readable returns the partitions whose leaders can be asked. A request about any other would only be waited for.
+func (s *Snapshot) Readable() (partitions []client.TopicPartition) {
+	unreachable := s.Unreachable()
+	for _, p := range s.Partitions {
+		if p.Leader != nil && !slices.Contains(unreachable, *p.Leader) {
+			partitions = append(partitions, p.ID())
+		}
+	}
+	return partitions
 }

@@ -26,7 +26,7 @@ func Take(ctx context.Context, a *admin.Admin, detail Detail) (*Snapshot, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Version: 1, ClusterID: survey.ClusterID, Partitions: []Partition{}}
+	s := &Snapshot{Version: 1, ClusterID: survey.ClusterID, Partitions: []Partition{}, silent: survey.Silent}
 
 	var reading sync.WaitGroup
 	if detail.Sizes {

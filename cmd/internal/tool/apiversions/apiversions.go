@@ -29,6 +29,20 @@ func New(env *cli.Env) *cobra.Command {
 	}.Build(env)
 }
 
+// NewUnderCluster returns kgo cluster api-versions, which can ask controllers too.
+func NewUnderCluster(env *cli.Env) *cobra.Command {
+	cluster, addFlags := connect.ForClusterTool(env)
+	return cli.Command{
+		Use:             "api-versions",
+		Short:           "List the requests that each broker or controller serves",
+		Example:         "  kgo cluster api-versions --bootstrap-controller localhost:9093",
+		Flags:           addFlags,
+		Cluster:         cluster,
+		Action:          cli.Action{ReadOnly: true, Admin: list},
+		FailureDocument: true,
+	}.Build(env)
+}
+
 func list(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	survey, err := a.Survey(ctx, admin.SurveyQuery{})
 	if err != nil {

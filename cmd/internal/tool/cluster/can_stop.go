@@ -1,14 +1,20 @@
 package cluster
 
+import (
+	"cmp"
+	"context"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 func (o *options) canStop(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	verdict, err := health.CanStop(ctx, a, o.stop)
 	if err != nil && o.env.Format == output.FormatJSON {
 		return output.OutcomeOf(err, "", ""), err
 	} else if err != nil {
 		return nil, err
-	}
-	if !verdict.CanStop {
-		o.env.Progress(0, "waiting: "+verdict.Reasons[0])
 	}
 	return stopVerdict{verdict}, nil
 }

@@ -1,6 +1,22 @@
 // Package cluster is kgo cluster: an overview, checks for scripts, and the commands of kafka-cluster.
 package cluster
 
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
+	"github.com/kgo-cli/kgo/internal/suggest"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 type options struct {
 	env     *cli.Env
 	cluster connect.Cluster

@@ -1,5 +1,13 @@
 package cluster
 
+import (
+	"context"
+	"fmt"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+)
+
 func (o *options) diagnose(ctx context.Context) (output.Result, error) {
 	cluster, err := o.cluster.Client(ctx)
 	if err != nil {

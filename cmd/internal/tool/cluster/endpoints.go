@@ -1,5 +1,18 @@
 package cluster
 
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 func newClusterID(env *cli.Env) *cobra.Command {
 	cluster, addFlags := connect.ForClusterTool(env)
 	return cli.Command{

@@ -1,5 +1,18 @@
 package cluster
 
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
+	"github.com/kgo-cli/kgo/internal/ops/snapshot"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 func (o *options) overview(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	s, err := snapshot.Take(ctx, a, snapshot.Detail{Sizes: true, Health: true})
 	if s == nil {

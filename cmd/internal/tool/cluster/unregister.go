@@ -1,5 +1,18 @@
 package cluster
 
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 // nodeKind is what differs between unregistering a broker and a controller.
 type nodeKind struct {
 	command, noun, title string

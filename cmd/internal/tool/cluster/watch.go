@@ -1,5 +1,15 @@
 package cluster
 
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 func (o *options) watch(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	activity, err := o.tracker.Sample(ctx, a, o.env.Now)
 	if activity == nil {

@@ -4,6 +4,8 @@ package deleterecords
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -36,7 +38,7 @@ func New(env *cli.Env) *cobra.Command {
 		},
 		Rules:   func(rules *cli.Rules) { rules.Required("offset-json-file") },
 		Cluster: &o.cluster,
-		Action:  cli.Action{DryRun: cli.Validate, Load: o.load, Admin: o.delete},
+		Action:  cli.Action{DryRun: cli.Validate, Destructive: true, Load: o.load, Admin: o.delete},
 	}.Build(env)
 }
 
@@ -56,12 +58,23 @@ func (o *options) load(context.Context) (err error) {
 }
 
 func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	items := output.Map(slices.SortedFunc(maps.Keys(o.before), client.TopicPartition.Compare), o.describe)
+	if err := o.cluster.Confirm(ctx, "delete records in "+output.Count(len(items), "partition"), items...); err != nil {
+		return nil, err
+	}
 	results := a.DeleteRecords(ctx, o.before)
 	var failures cli.Failures
 	for _, result := range results {
 		failures.AddFor(result.String(), result.Err)
 	}
 	return deletion{PartitionOffsets: output.OffsetsOf(results), results: results}, failures.Err()
+}
+
+func (o *options) describe(tp client.TopicPartition) string {
+	if o.before[tp] == admin.LatestOffset {
+		return fmt.Sprintf("%v: all", tp)
+	}
+	return fmt.Sprintf("%v: before offset %d", tp, o.before[tp])
 }
 
 // deletion has where the logs now start.

@@ -1,6 +1,21 @@
 // Package features is kgo features, which stands in for kafka-features.
 package features
 
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	command := cli.Group("features", "Show and change the cluster's feature levels (kafka-features)",

@@ -1,5 +1,16 @@
 package features
 
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+)
+
 // These two commands need no cluster. They take its flags because scripts must give those to Java's.
 
 func newVersionMapping(env *cli.Env) *cobra.Command {

@@ -1,5 +1,16 @@
 package features
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/suggest"
+)
+
 // This file is what Kafka 4.4 knows of its features. Brokers tell only numbers.
 
 const (

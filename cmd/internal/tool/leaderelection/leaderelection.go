@@ -43,7 +43,7 @@ func New(env *cli.Env) *cobra.Command {
 		Flags:   o.addFlags,
 		Rules:   o.check,
 		Cluster: &o.cluster,
-		Action:  cli.Action{DryRun: cli.Validate, Load: o.load, Admin: o.elect},
+		Action:  cli.Action{DryRun: cli.Validate, Destructive: true, Load: o.load, Admin: o.elect},
 	}.Build(env)
 }
 
@@ -86,7 +86,26 @@ func (o *options) hold(ctx context.Context, a *admin.Admin) ([]admin.PartitionRe
 	return a.ElectLeadersOf(ctx, o.election, o.partitions)
 }
 
+// confirm asks before an unclean election, and shows the partitions that have no leader now.
+func (o *options) confirm(ctx context.Context, a *admin.Admin) error {
+	if o.election != admin.UncleanElection || a.IsDryRun() {
+		return nil
+	}
+	// Only the list rests on this. The election reports its own failures.
+	foreseen, _ := o.hold(ctx, a.DryRun())
+	var items []string
+	for _, result := range foreseen {
+		if result.Err == nil {
+			items = append(items, result.String())
+		}
+	}
+	return o.cluster.Confirm(ctx, "elect leaders that are out of sync, which can lose records", items...)
+}
+
 func (o *options) elect(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	if err := o.confirm(ctx, a); err != nil {
+		return nil, err
+	}
 	results, err := o.hold(ctx, a)
 	if err != nil && len(results) == 0 {
 		return nil, err

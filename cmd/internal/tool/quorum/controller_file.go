@@ -1,5 +1,19 @@
 package quorum
 
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
 // voterOf reads a controller's own properties, and the meta.properties in its metadata directory.
 func voterOf(properties client.Properties) (voter admin.Voter, err error) {
 	id, err := strconv.ParseUint(strings.TrimSpace(properties["node.id"]), 10, 31)

@@ -1,6 +1,16 @@
 // Package quorum is kgo metadata-quorum, which stands in for kafka-metadata-quorum.
 package quorum
 
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	command := cli.Group("metadata-quorum", "Describe, add and remove KRaft controllers (kafka-metadata-quorum)",

@@ -1,5 +1,15 @@
 package quorum
 
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/pkg/admin"
+)
+
 func describeStatus(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	quorum, err := a.DescribeQuorum(ctx)
 	if err != nil {

@@ -1,6 +1,23 @@
 // Package transactions is kgo transactions, which stands in for kafka-transactions.
 package transactions
 
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgo-cli/kgo/cmd/internal/cli"
+	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
+	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
+)
+
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
 	command := cli.Group("transactions", "List transactions, find hanging ones and abort them (kafka-transactions)",
