@@ -27,6 +27,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/restore"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/schemas"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/state"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/transactions"
@@ -84,6 +85,11 @@ func jobs() []job {
 			{"metadata-quorum", "kafka-metadata-quorum", "MetadataQuorumCommand", quorum.New},
 			{"features", "kafka-features", "FeatureCommand", features.New},
 			{"broker-api-versions", "kafka-broker-api-versions", "BrokerApiVersionsCommand", apiversions.New},
+		}},
+		{"Declared state", []tool{
+			{"export", "", "", state.NewExport},
+			{"diff", "", "", state.NewDiff},
+			{"apply", "", "", state.NewApply},
 		}},
 		{"Security", []tool{
 			{"acls", "kafka-acls", "AclCommand", acls.New},
