@@ -64,6 +64,8 @@ func jobs() []job {
 			{"produce", "kafka-console-producer", "ConsoleProducer", produce.New},
 			{"consume", "kafka-console-consumer", "ConsoleConsumer", consume.New},
 			{"schemas", "", "", schemas.New},
+			{"avro-produce", "kafka-avro-console-producer", "ConsoleProducer", produce.NewAvro},
+			{"avro-consume", "kafka-avro-console-consumer", "ConsoleConsumer", consume.NewAvro},
 		}},
 		{"Moving records", []tool{
 			{"copy", "", "", copier.New},

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/kgo-cli/kgo/pkg/consume"
@@ -98,6 +99,14 @@ func (m *Matcher) decodePart(ctx context.Context, decode Decoder, data []byte, r
 	return json[start:], nil
 }
 
+// recordError is a stage's failure on one record.
+type recordError struct{ error }
+
+func (e recordError) Unwrap() error { return e.error }
+
 func located(record *consume.Record, err error) error {
-	return fmt.Errorf("%v at offset %d: %w", record.TopicPartition, record.Offset, err)
+	return recordError{fmt.Errorf("%v at offset %d: %w", record.TopicPartition, record.Offset, err)}
 }
+
+// Skippable reports whether a run that ended with err would have gone on with [Pipeline.Skip].
+func Skippable(err error) bool { return errors.As(err, new(recordError)) && !isFatal(err) }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -26,6 +27,8 @@ type Display struct {
 
 	byTemplate pipeline.Formatter // nil without --format
 	table      *table             // nil for other formats
+	settings   client.Properties  // nil until they are loaded
+	avro       *format.Avro       // nil for other formatters
 }
 
 // DisplayHelp lists the verbs of --format and the formatter's properties, for a command's help.
@@ -77,6 +80,9 @@ func (*Display) Flags() []string { return append(javaFlags(), "format") }
 // Attach gives a pipeline its Format, Sink and Skip. Its decoders must be set. With commits, each record is written
 // out before the next poll, where a table would otherwise wait a moment for more rows.
 func (d *Display) Attach(p *pipeline.Pipeline, commits bool) (err error) {
+	if err := d.load(); err != nil {
+		return err
+	}
 	p.Sink = pipeline.Writer{Out: d.Env.Stdout}
 	if d.skipsOnError {
 		p.Skip = d.skip
@@ -90,10 +96,12 @@ func (d *Display) Attach(p *pipeline.Pipeline, commits bool) (err error) {
 		d.table = newTable(&d.Env.Printer, !commits)
 		p.Format = format.Cells(p.Decoded())
 		p.Sink = pipeline.Writer{Out: d.table}
+	case d.avro != nil && p.Decodes():
+		p.Format = d.avro.Format
 	default:
-		p.Format, err = d.javaFormatter()
+		p.Format, err = format.Java(d.class, d.settings)
 	}
-	return err
+	return cli.Usage(err)
 }
 
 func (d *Display) skip(err error) {
@@ -103,6 +111,9 @@ func (d *Display) skip(err error) {
 
 // Finish completes the output of a run that ended with that error, or nil. It returns the first failure of the two.
 func (d *Display) Finish(ended error) error {
+	if pipeline.Skippable(ended) {
+		ended = fmt.Errorf("%w; --skip-message-on-error goes on after such a record", ended)
+	}
 	if d.table == nil || errors.Is(ended, pipeline.ErrBlocked) {
 		return ended
 	}
@@ -110,28 +121,28 @@ func (d *Display) Finish(ended error) error {
 	return cmp.Or(ended, err)
 }
 
-func (d *Display) javaFormatter() (pipeline.Formatter, error) {
-	settings, err := d.settings()
-	if err != nil {
-		return nil, err
+// load reads the formatter's settings once, since their file may be a pipe.
+func (d *Display) load() (err error) {
+	if d.settings != nil {
+		return nil
 	}
-	WarnOfTypos(d.Env, settings, format.FormatterProperties())
-	formatter, err := format.Java(d.class, settings)
-	return formatter, cli.Usage(err)
-}
-
-func (d *Display) settings() (client.Properties, error) {
-	settings, err := cli.ReadSettings(d.file, "formatter-property", d.pairs)
+	d.settings, err = cli.ReadSettings(d.file, "formatter-property", d.pairs)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if d.keyDeserializer != "" {
-		settings["key.deserializer"] = d.keyDeserializer
+		d.settings["key.deserializer"] = d.keyDeserializer
 	}
 	if d.valueDeserializer != "" {
-		settings["value.deserializer"] = d.valueDeserializer
+		d.settings["value.deserializer"] = d.valueDeserializer
 	}
-	return settings, nil
+	if strings.TrimSpace(d.class) != format.AvroClass {
+		WarnOfTypos(d.Env, d.settings, format.FormatterProperties())
+		return nil
+	}
+	WarnOfTypos(d.Env, d.settings, format.AvroProperties())
+	d.avro, err = format.NewAvro(d.settings)
+	return cli.Usage(err)
 }
 
 // WarnOfTypos names the settings that are nearly among the known ones. Java's tools say nothing of them, and so

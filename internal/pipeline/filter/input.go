@@ -89,9 +89,21 @@ func (in *input) value(data []byte) any {
 		if !ok {
 			return generic(data, true)
 		}
-		fields[name] = generic(found, true)
+		fields[name] = genericField(found)
 	}
 	return fields
+}
+
+// genericField is generic for valid JSON, which spares strings and numbers a decoder.
+func genericField(valid []byte) any {
+	switch first := byteAt(valid, 0); {
+	case first == '"':
+		return string(unquote(valid))
+	case first == '-' || '0' <= first && first <= '9':
+		return json.Number(valid)
+	default:
+		return generic(valid, true)
+	}
 }
 
 // keyMayBeJSON keeps a key such as 4711 a text, as those of its neighbours are that happen to have a letter.

@@ -2,7 +2,6 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,16 +40,20 @@ func Java(class string, settings map[string]string) (pipeline.Formatter, error) 
 	}
 }
 
-// defaultFormatter prints the fields that are asked for, in Java's order.
 func defaultFormatter(settings map[string]string) (pipeline.Formatter, error) {
-	null := verbatim(settings, "null.literal", "null")
-	key, keyErr := newDeserializer(settings, "key", null)
-	value, valueErr := newDeserializer(settings, "value", null)
-	header, headerErr := newDeserializer(settings, "headers", null)
+	parts, err := newDeserializers(settings)
+	if err != nil {
+		return nil, err
+	}
+	return fieldsFormatter(props.NewReader(settings), settings, parts)
+}
+
+// fieldsFormatter prints the fields that are asked for, in Java's order. R reads the same settings.
+func fieldsFormatter(r *props.Reader, settings map[string]string, parts deserializers) (pipeline.Formatter, error) {
+	key, value, header := parts.key, parts.value, parts.header
 	absent := func(*consume.Record) int64 { return -1 }
 
 	var fields []pipeline.Formatter
-	r := props.NewReader(settings)
 	show := func(name string, shown bool, field pipeline.Formatter) {
 		r.Bool("print."+name, &shown)
 		if shown {
@@ -68,7 +71,7 @@ func defaultFormatter(settings map[string]string) (pipeline.Formatter, error) {
 
 	between := verbatim(settings, "key.separator", "\t")
 	ending := verbatim(settings, "line.separator", "\n")
-	return joined(fields, between, ending), errors.Join(r.Err(), keyErr, valueErr, headerErr)
+	return joined(fields, between, ending), r.Err()
 }
 
 func joined(fields []pipeline.Formatter, between, ending []byte) pipeline.Formatter {

@@ -17,6 +17,30 @@ import (
 // deserializer appends data as Java prints the object that it stands for.
 type deserializer func(out, data []byte) ([]byte, error)
 
+// deserializers are those of a record's three parts.
+type deserializers struct{ key, value, header deserializer }
+
+func newDeserializers(settings map[string]string) (deserializers, error) {
+	null := nullLiteral(settings)
+	key, keyErr := newDeserializer(settings, "key", null)
+	value, valueErr := newDeserializer(settings, "value", null)
+	header, headerErr := newDeserializer(settings, "headers", null)
+	return deserializers{key: key, value: value, header: header}, errors.Join(keyErr, valueErr, headerErr)
+}
+
+func nullLiteral(settings map[string]string) []byte {
+	return verbatim(settings, "null.literal", "null")
+}
+
+func asItIs(null []byte) deserializer {
+	return func(out, data []byte) ([]byte, error) {
+		if data == nil {
+			data = null
+		}
+		return append(out, data...), nil
+	}
+}
+
 // newDeserializer reads the property that names the class for a part of a record.
 func newDeserializer(settings map[string]string, part string, null []byte) (deserializer, error) {
 	key := part + ".deserializer"
@@ -27,12 +51,7 @@ func newDeserializer(settings map[string]string, part string, null []byte) (dese
 		}
 	}
 	if settings[key] == "" {
-		return func(out, data []byte) ([]byte, error) {
-			if data == nil {
-				data = null
-			}
-			return append(out, data...), nil
-		}, nil
+		return asItIs(null), nil
 	}
 	read := deserializerFor(strings.TrimSuffix(KafkaClass(settings[key]), "Deserializer"))
 	if read == nil {

@@ -39,7 +39,7 @@ type jsonPair struct {
 // JSONParser reads what [JSON] prints. A part that is to be encoded is any JSON, and the others are strings.
 // A record without a key keeps the one that it starts with.
 func JSONParser(keepPartitions bool, encoded pipeline.Parts) pipeline.Parser {
-	return func(line []byte, record *produce.Record) error {
+	return TextOnly(func(line []byte, record *produce.Record) error {
 		in, err := decodeRecord(line)
 		if err != nil {
 			return err
@@ -69,14 +69,27 @@ func JSONParser(keepPartitions bool, encoded pipeline.Parts) pipeline.Parser {
 			record.Partition = in.Partition
 		}
 		return nil
+	})
+}
+
+// TextOnly is for a parser of lines that hold JSON, where bytes need not be kept. It passes over a byte order mark and
+// blank lines, and stops at an input in UTF-16.
+func TextOnly(parse pipeline.Parser) pipeline.Parser {
+	return func(line []byte, record *produce.Record) error {
+		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		switch {
+		case len(bytes.TrimSpace(line)) == 0:
+			return pipeline.ErrNoRecord
+		case bytes.HasPrefix(line, []byte("\xff\xfe")), bytes.HasPrefix(line, []byte("\xfe\xff")):
+			return pipeline.Fatal(errors.New("the input is UTF-16, and not UTF-8; save the file as that"))
+		default:
+			return parse(line, record)
+		}
 	}
 }
 
 func decodeRecord(line []byte) (in jsonRecord, err error) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-	if len(line) == 0 {
-		return in, pipeline.ErrNoRecord
-	}
+	line = bytes.TrimSpace(line)
 	if !utf8.Valid(line) {
 		return in, errors.New("the line is not UTF-8; save the file as that, with binary data in value_base64")
 	}

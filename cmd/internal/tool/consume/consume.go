@@ -2,6 +2,7 @@
 package consume
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"strings"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/cmd/internal/records"
 	"github.com/kgo-cli/kgo/internal/java/topicpattern"
+	"github.com/kgo-cli/kgo/internal/pipeline/format"
 	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
@@ -20,9 +23,11 @@ type options struct {
 	env       *cli.Env
 	cluster   *connect.Cluster
 	selection records.Selection
+	decoding  records.Decoding
 	display   records.Display
 
 	topic, include, group, offset string
+	dir, configFile               string
 	partition                     int32
 	last                          int64
 	fromBeginning, untilEnd       bool
@@ -34,16 +39,31 @@ type options struct {
 	start                 consume.Position      // of --offset
 	onePartition, hasLast bool
 	passingOver           []string // the flags given that keep records from the output
+
+	// abort ends the reading from another goroutine.
+	abort context.CancelCauseFunc
 }
 
 // New returns the command.
-func New(env *cli.Env) *cobra.Command {
+func New(env *cli.Env) *cobra.Command { return build(env, false) }
+
+// NewAvro returns the command with the defaults of kafka-avro-console-consumer. It is there for that name alone.
+func NewAvro(env *cli.Env) *cobra.Command {
+	command := build(env, true)
+	command.Use = "avro-" + command.Use
+	command.Hidden = true
+	return command
+}
+
+func build(env *cli.Env, asConfluent bool) *cobra.Command {
 	o := &options{
 		env:       env,
 		cluster:   &connect.Cluster{Env: env, OldConfigNames: []string{"consumer.config"}},
 		selection: records.Selection{Env: env},
+		decoding:  records.Decoding{Env: env},
 		display:   records.Display{Env: env},
 	}
+	o.decoding.AsConfluent = asConfluent
 	return cli.Command{
 		Use:   "consume --topic NAME|--include REGEX",
 		Short: "Print or search the records of topics (kafka-console-consumer)",
@@ -54,6 +74,7 @@ an end starts at the beginning, unless it is told where.
 
 ` + records.DisplayHelp,
 		Example: `  kgo consume --topic orders --last 10
+  kgo consume --topic orders --registry http://localhost:8081 --decode value --last 10
   kgo consume --topic orders --until-end --filter '.value.id == 4711'
   kgo consume --topic orders --from-time -15m --grep timeout --count
   kgo consume --topic orders --group audit --formatter-property print.key=true`,
@@ -68,6 +89,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.topic, "topic", "", "`name` of the topic to read")
 	flags.StringVar(&o.include, "include", "", "read all topics whose whole name matches this `regex`")
 	cli.OldNames(flags, "include", "whitelist")
+	flags.StringVar(&o.dir, "dir", "", "read the backup in this `folder`, and no cluster")
 	flags.StringVar(&o.group, "group", "", "join the group with this `id`, and commit what is printed")
 	flags.Int32Var(&o.partition, "partition", 0, "read only the partition with this `number`")
 	flags.StringVar(&o.offset, "offset", "", "`place` to start the partition at: earliest, latest or an offset")
@@ -82,6 +104,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	o.cluster.AddPropertyFlags(flags,
 		connect.PropertyFlag{Name: "isolation-level", Key: "isolation.level", Value: "level"})
 
+	o.decoding.AddFlags(flags)
 	flags.BoolVar(&o.count, "count", false, "print only the number of records, or of matches")
 	o.display.AddFlags(flags)
 	flags.BoolVar(&o.systestEvents, "enable-systest-events", false, "print shutdown_complete at the end")
@@ -102,7 +125,12 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Excludes("count", o.display.Flags()...)
 	rules.Check(o.partition >= 0, "--partition must be 0 or more")
 	rules.Check(o.last >= 0, "--last must be 0 or more")
+	rules.Excludes("dir", "group", "follow", "timeout-ms", "isolation-level")
+	if o.decoding.AsConfluent && !rules.Has("formatter", "decode") {
+		chooseAvro(rules)
+	}
 	o.selection.Check(rules)
+	o.decoding.Check(rules)
 	o.display.Check(rules)
 
 	var err error
@@ -115,10 +143,20 @@ func (o *options) check(rules *cli.Rules) {
 	o.onePartition = rules.Has("partition")
 	o.hasLast = rules.Has("last")
 	o.passingOver = rules.Given(append(records.FilterFlags(), "count", "last")...)
+	o.configFile = rules.Value("command-config")
 
 	// A count is printed at the end, so it needs one.
-	endless := !rules.Has("until-time", "timeout-ms", "follow")
-	o.untilEnd = o.untilEnd || o.count && endless || o.hasLast && !rules.Has("until-time", "follow")
+	impliesEnd := rules.Has("last", "dir") || o.count && !rules.Has("timeout-ms")
+	o.untilEnd = o.untilEnd || impliesEnd && !rules.Has("until-time", "follow")
+}
+
+// chooseAvro is what kafka-avro-console-consumer does, or the nearest to it beside flags that only kgo has.
+func chooseAvro(rules *cli.Rules) {
+	if rules.Has("format", "count") || rules.Has("output") && rules.Value("output") != string(output.FormatJava) {
+		rules.Set("decode", "value")
+	} else {
+		rules.Set("formatter", format.AvroClass)
+	}
 }
 
 func parseOffset(text string) (consume.Position, error) {

@@ -25,24 +25,25 @@ const (
 // readers are the consumers of one run.
 type readers struct {
 	*options
-	// abort ends the run from another goroutine.
-	abort context.CancelCauseFunc
-	all   []*pipeline.Reader
+	config consume.Config
+	all    []*pipeline.Reader
 }
 
-// open starts the readers. Busy is true if each record takes work that is worth spreading over the cores.
-func (r *readers) open(ctx context.Context, config consume.Config, busy bool) error {
+func (r *readers) open(ctx context.Context, busy bool) (sources []pipeline.Source, left func() int64, err error) {
 	switch {
 	case r.hasLast && r.follow:
-		return r.openFollowing(ctx, config)
+		err = r.openFollowing(ctx)
 	case r.hasLast:
-		return r.openAtLast(ctx, config)
-	case busy && r.hasEnd() && config.Group == "" && !r.onePartition:
-		return r.openSideBySide(ctx, config)
+		err = r.openAtLast(ctx)
+	case busy && r.hasEnd() && r.config.Group == "" && !r.onePartition:
+		err = r.openSideBySide(ctx)
 	default:
-		_, err := r.openAll(config)
-		return err
+		_, err = r.openAll(r.config)
 	}
+	for _, reader := range r.all {
+		sources = append(sources, reader)
+	}
+	return sources, r.left, err
 }
 
 func (r *readers) add(config consume.Config) (*pipeline.Reader, error) {
@@ -81,7 +82,8 @@ func (r *readers) openAll(config consume.Config) (*pipeline.Reader, error) {
 }
 
 // openAtEnds adds a reader that starts where it ends.
-func (r *readers) openAtEnds(config consume.Config) (*pipeline.Reader, error) {
+func (r *readers) openAtEnds() (*pipeline.Reader, error) {
+	config := r.config
 	if !r.hasEnd() {
 		config.Until = consume.End()
 	}
@@ -90,8 +92,8 @@ func (r *readers) openAtEnds(config consume.Config) (*pipeline.Reader, error) {
 }
 
 // openSideBySide deals the partitions out to a reader for each core, since decompressing may be most of the work.
-func (r *readers) openSideBySide(ctx context.Context, config consume.Config) error {
-	scout, err := r.openAtEnds(config)
+func (r *readers) openSideBySide(ctx context.Context) error {
+	scout, err := r.openAtEnds()
 	if err != nil {
 		return err
 	}
@@ -105,6 +107,7 @@ func (r *readers) openSideBySide(ctx context.Context, config consume.Config) err
 	for i, tp := range slices.SortedFunc(maps.Keys(ends), client.TopicPartition.Compare) {
 		hands[i%len(hands)] = append(hands[i%len(hands)], tp)
 	}
+	config := r.config
 	config.BufferMemory = max(config.BufferMemory/len(hands), leastBuffer)
 	for _, hand := range hands {
 		reader, err := r.add(config)
@@ -126,8 +129,8 @@ func (r *readers) checkFound(offsets map[client.TopicPartition]int64, err error)
 	return err
 }
 
-func (r *readers) findLast(ctx context.Context, config consume.Config) (map[client.TopicPartition]int64, error) {
-	reader, err := r.openAtEnds(config)
+func (r *readers) findLast(ctx context.Context) (map[client.TopicPartition]int64, error) {
+	reader, err := r.openAtEnds()
 	if err != nil {
 		return nil, err
 	}
@@ -136,21 +139,22 @@ func (r *readers) findLast(ctx context.Context, config consume.Config) (map[clie
 }
 
 // openAtLast goes on with the reader that has counted, so that records which have come since do not add to them.
-func (r *readers) openAtLast(ctx context.Context, config consume.Config) error {
-	starts, err := r.findLast(ctx, config)
+func (r *readers) openAtLast(ctx context.Context) error {
+	starts, err := r.findLast(ctx)
 	if err != nil {
 		return err
 	}
 	return seekAll(r.all[0], starts)
 }
 
-func (r *readers) openFollowing(ctx context.Context, config consume.Config) error {
-	starts, err := r.findLast(ctx, config)
+func (r *readers) openFollowing(ctx context.Context) error {
+	starts, err := r.findLast(ctx)
 	if err != nil {
 		return err
 	}
 	_ = r.close(ctx) // Without a group it has nothing to fail at.
 
+	config := r.config
 	config.CreateTopics = false
 	config.Reset = consume.Beginning() // All records of a partition that has appeared since are new.
 	config.OnAssigned = func(_ context.Context, added []client.TopicPartition) {
@@ -174,13 +178,6 @@ func seekAll(reader *pipeline.Reader, offsets map[client.TopicPartition]int64) e
 		}
 	}
 	return nil
-}
-
-func (r *readers) sources() (sources []pipeline.Source) {
-	for _, reader := range r.all {
-		sources = append(sources, reader)
-	}
-	return sources
 }
 
 // left is how many offsets lie before the readers' ends.

@@ -13,36 +13,57 @@ import (
 	"github.com/kgo-cli/kgo/internal/pipeline"
 	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
+// origin is where records come from: a cluster's [readers], or a backup's [folder].
+type origin interface {
+	// open also returns a function that says how many offsets are left to read. Busy is true if each record takes
+	// work that is worth spreading over the cores.
+	open(ctx context.Context, busy bool) (sources []pipeline.Source, left func() int64, err error)
+	// close follows open, even one that failed. Its error is that of a group's last commit.
+	close(context.Context) error
+}
+
 func (o *options) run(ctx context.Context) (output.Result, error) {
-	config, err := o.config(ctx)
+	from, commits, err := o.origin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	progress := records.NewProgress(&o.env.Printer)
-	p, err := o.pipeline(config.Group != "")
+	defer o.decoding.Close()
+	p, err := o.pipeline(ctx, commits)
 	if err != nil {
 		return nil, err
 	}
 
 	closing, stop := grace.Extend(ctx)
 	defer stop()
-	r := &readers{options: o}
-	failure := o.explain(o.display.Finish(r.read(ctx, config, p, progress)))
-	if err := r.close(closing); err != nil {
+	ended := o.read(ctx, from, p, progress)
+	ended = o.display.Finish(ended)
+	failure := o.explain(ended)
+	if err := from.close(closing); err != nil {
 		o.env.LogError(fmt.Errorf("the records printed last may be read again: %w", err))
 		failure = cli.Failed
 	}
 	return o.sumUp(p.Counts(), failure), failure
 }
 
+func (o *options) origin(ctx context.Context) (from origin, commits bool, err error) {
+	if o.dir != "" {
+		return &folder{options: o}, false, nil
+	}
+	config, err := o.config(ctx)
+	return &readers{options: o, config: config}, config.Group != "", err
+}
+
 // pipeline has all but its sources.
-func (o *options) pipeline(commits bool) (*pipeline.Pipeline, error) {
+func (o *options) pipeline(ctx context.Context, commits bool) (*pipeline.Pipeline, error) {
 	p := &pipeline.Pipeline{Limit: o.maxMessages}
 	if o.maxMessages < 0 {
 		p.Limit = pipeline.NoLimit
+	}
+	if err := o.decoding.AttachFor(ctx, &o.display, &p.Stages, o.properties); err != nil {
+		return nil, err
 	}
 	o.selection.Attach(&p.Stages)
 	if err := o.display.Attach(p, commits); err != nil {
@@ -55,17 +76,27 @@ func (o *options) pipeline(commits bool) (*pipeline.Pipeline, error) {
 	return p, nil
 }
 
-func (r *readers) read(ctx context.Context, config consume.Config, p *pipeline.Pipeline, bar *records.Progress) error {
-	ctx, r.abort = context.WithCancelCause(ctx)
-	defer r.abort(nil)
-	if err := r.open(ctx, config, r.searches() || p.Decodes()); err != nil {
+// properties are the cluster's, which may name a registry. A backup is read without naming a cluster too.
+func (o *options) properties(ctx context.Context) (client.Properties, error) {
+	properties, err := o.cluster.Properties(ctx, nil)
+	if err != nil && o.dir != "" {
+		return cli.ReadSettings(o.configFile, "", nil)
+	}
+	return properties, err
+}
+
+func (o *options) read(ctx context.Context, from origin, p *pipeline.Pipeline, progress *records.Progress) error {
+	ctx, o.abort = context.WithCancelCause(ctx)
+	defer o.abort(nil)
+	sources, left, err := from.open(ctx, o.searches() || p.Decodes())
+	if err != nil {
 		return err
 	}
-	if r.searches() && r.hasEnd() {
-		stop := bar.Show(ctx, p.Counts, r.left)
+	if o.searches() && o.hasEnd() {
+		stop := progress.Show(ctx, p.Counts, left)
 		defer stop()
 	}
-	p.Sources = r.sources()
+	p.Sources = sources
 	return p.Run(ctx)
 }
 

@@ -19,7 +19,7 @@ import (
 
 func (o *options) parser() (pipeline.Parser, error) {
 	if o.input == "json" {
-		return format.JSONParser(o.keepPartitions, pipeline.Parts{}), nil
+		return format.JSONParser(o.keepPartitions, o.encoding.Parts()), nil
 	}
 	settings, err := cli.ReadSettings(o.readerFile, "reader-property", o.readerPairs)
 	if err != nil {
@@ -31,9 +31,27 @@ func (o *options) parser() (pipeline.Parser, error) {
 	if o.template.Key != nil && strings.EqualFold(strings.TrimSpace(settings["parse.key"]), "true") {
 		return nil, cli.Misuse("--key cannot be used with parse.key=true, which takes the key from each line")
 	}
-	records.WarnOfTypos(o.env, settings, format.ReaderProperties())
+	o.settings = settings
+	known := format.ReaderProperties()
+	if o.readsAvro() {
+		known = append(known, records.AvroReaderProperties()...)
+	}
+	records.WarnOfTypos(o.env, settings, known)
 	parse, err := format.LineParser(settings)
+	if o.readsJSON() {
+		parse = format.TextOnly(parse)
+	}
 	return parse, cli.Usage(err)
+}
+
+func (o *options) attachEncoders(ctx context.Context, loader *pipeline.Loader) error {
+	var properties records.Properties = func(ctx context.Context) (client.Properties, error) {
+		return o.cluster.Properties(ctx, nil)
+	}
+	if o.readsAvro() {
+		return o.encoding.AttachAvroReader(ctx, loader, o.settings, properties.With(o.settings))
+	}
+	return o.encoding.Attach(ctx, loader, properties.With(o.settings))
 }
 
 func (o *options) producer(ctx context.Context, config produce.Config) (pipeline.Producer, error) {

@@ -23,7 +23,7 @@ func (o *options) run(ctx context.Context) (output.Result, error) {
 		return nil, err
 	}
 	longest := config.MaxRequestSize
-	if o.input == "json" {
+	if o.readsJSON() {
 		longest *= len(`\u0000`)
 	}
 	loader := &pipeline.Loader{
@@ -32,6 +32,10 @@ func (o *options) run(ctx context.Context) (output.Result, error) {
 	}
 	if o.env.Interactive && o.env.Format == output.FormatJava {
 		loader.Prompt = o.prompt
+	}
+	defer o.encoding.Close()
+	if err := o.attachEncoders(ctx, loader); err != nil {
+		return nil, err
 	}
 
 	failed, err := o.openFailedTo()
