@@ -22,6 +22,7 @@ type clusterReader struct {
 	*Cluster
 	consumer *consume.Consumer
 	follows  bool
+	sought   bool // every partition was given its offset
 	// troubledSince is when polls began to be empty because of a failure.
 	troubledSince time.Time
 }
@@ -60,7 +61,7 @@ func (c *Cluster) Read(_ context.Context, from Offsets, until Place) (Reader, er
 	if err != nil {
 		return nil, err
 	}
-	reader := &clusterReader{Cluster: c, consumer: consumer, follows: until == Never}
+	reader := &clusterReader{Cluster: c, consumer: consumer, follows: until == Never, sought: true}
 	if err := reader.assign(from); err != nil {
 		reader.Close()
 		return nil, err
@@ -119,9 +120,12 @@ func (r *clusterReader) checkTrouble() error {
 	return nil
 }
 
-// explain tells a log that has lost its head from one that has lost its tail.
+// explain tells a log that has lost its head from one that has lost its tail. It returns nil if reading goes on.
 func (r *clusterReader) explain(ctx context.Context, err error) error {
 	failure, ok := errors.AsType[*consume.PartitionError](err)
+	if ok && r.sought && failure.Offset < 0 { // It looked for a position between Assign and Seek, and found none.
+		return r.consumer.Resume(failure.TopicPartition)
+	}
 	if !ok || !errors.Is(err, kafka.OffsetOutOfRange) {
 		return err
 	}
