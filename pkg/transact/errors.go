@@ -47,7 +47,7 @@ func (e *abortError) Error() string      { return fmt.Sprintf("%v: %v", e.advice
 func (e *abortError) As(target any) bool { return errors.As(e.cause, target) }
 
 func (e *abortError) Is(target error) bool {
-	followed := errors.Is(produce.ErrAbortRequired, target) || errors.Is(produce.ErrRetriable, target)
+	followed := isAny(target, produce.ErrAbortRequired, produce.ErrRetriable)
 	return errors.Is(e.advice, target) || !followed && errors.Is(e.cause, target)
 }
 

@@ -44,8 +44,7 @@ func TestMovingSurvivesKills(t *testing.T) {
 	t.Cleanup(func() { kafkatest.Must(t, other.Stop()) })
 	k := &killing{T: t, random: rand.New(rand.NewPCG(*movingSeed, 0)), other: other}
 
-	source := newSourceTopic(t, 6, compactingSettings())
-	fillAndCompact(t, source, *movingSeed, *movingRecords/10, 20_000)
+	source := newCompactedTopic(t, 6, *movingSeed, *movingRecords/10, 20_000)
 	source.Fill(t, *movingSeed+1, *movingRecords-*movingRecords/10, 40_000)
 	cutHead(t, source)
 	groups := []string{"a", "b", "c", "d", "e"}
@@ -58,8 +57,8 @@ func TestMovingSurvivesKills(t *testing.T) {
 	target := movetest.Topic{Addresses: other.Addresses, Name: source.Name, Partitions: source.Partitions}
 	line := "copy" + from + withGroups + " --to-bootstrap-server " + other.Bootstrap()
 	k.killJob(line, target, *movingKills, true)
-	want.MustEqual(t, target.Digest(t, nil, groups...))
 	runKgo(t, 0, line+" --verify")
+	want.MustEqual(t, target.Digest(t, nil, groups...))
 
 	dir := " --dir " + t.TempDir()
 	k.killBackup("backup"+from+dir, dir)
@@ -132,7 +131,8 @@ func (k *killing) killJob(line string, target movetest.Topic, kills int, brokers
 	}
 	for _, v := range []*victim{k.start(line), k.start(line)} {
 		<-v.ended
-		k.Logf("%s", &v.printed)
+		counts, _, _ := strings.Cut(v.printed.String(), "GROUP")
+		k.Log(counts)
 		if !v.ProcessState.Success() {
 			k.Fatalf("%v ended with code %d", v.Args, v.ProcessState.ExitCode())
 		}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/internal/testkit/movetest"
@@ -57,14 +58,37 @@ func compactingSettings() map[string]string {
 	}
 }
 
-// fillAndCompact returns once compaction has left gaps. It has then been turned off, so that the topic stays as it is.
-func fillAndCompact(t *testing.T, topic movetest.Topic, seed uint64, records, most int) {
+// newCompactedTopic returns a topic in which compaction has left gaps, and has then been turned off. It gets its other
+// replicas only after that: each broker compacts by itself, so what a reader sees would depend on the leader.
+func newCompactedTopic(t *testing.T, partitions int32, seed uint64, records, most int) movetest.Topic {
+	topic := movetest.Topic{Addresses: cluster.Addresses, Partitions: partitions}
+	topic.Name = uniqueTopic(t, admin.NewTopic{
+		Name: "moved", Partitions: partitions, ReplicationFactor: 1, Configs: compactingSettings(),
+	})
 	topic.Fill(t, seed, records, most)
 	awaitCompaction(t, topic, int64(records))
-	change := admin.ConfigChange{Set: map[string]string{"cleanup.policy": "delete"}, Delete: []string{"segment.ms"}}
+	a := kafkatest.Admin(t, topic.Addresses)
 	resource := admin.Resource{Type: admin.TopicResource, Name: topic.Name}
-	changes := map[admin.Resource]admin.ConfigChange{resource: change}
-	kafkatest.Must(t, kafkatest.Admin(t, topic.Addresses).AlterConfigs(t.Context(), changes)[resource])
+	kafkatest.Must(t, a.AlterConfigs(t.Context(), map[admin.Resource]admin.ConfigChange{resource: {
+		Set:    map[string]string{"cleanup.policy": "delete", "leader.replication.throttled.replicas": "0:1"},
+		Delete: []string{"segment.ms"},
+	}})[resource])
+	kafkatest.Eventually(t, "the cleaner is done", func() bool {
+		before := topic.Digest(t, nil).Records
+		time.Sleep(time.Second) // Nothing tells of a cleaning that is under way.
+		return topic.Digest(t, nil).Records == before
+	})
+
+	replicas := map[client.TopicPartition][]int32{}
+	for _, p := range a.DescribeTopics(t.Context(), admin.TopicQuery{Names: []string{topic.Name}})[0].Partitions {
+		first := p.Replicas[0]
+		replicas[client.TopicPartition{Topic: topic.Name, Partition: p.ID}] = []int32{first, first%3 + 1, (first+1)%3 + 1}
+	}
+	for _, result := range a.Reassign(t.Context(), replicas) {
+		kafkatest.Must(t, result.Err)
+	}
+	awaitTopic(t, topic.Name, func(p admin.Partition) bool { return len(p.ISR) == 3 && len(p.Adding) == 0 })
+	return topic
 }
 
 // awaitCompaction adds a few records at a time, since a segment is cleaned only after the next has begun.
@@ -89,11 +113,8 @@ func cutHead(t *testing.T, topic movetest.Topic) {
 
 func TestCopyAndRestoreOfAnAwkwardTopic(t *testing.T) {
 	t.Parallel()
-	settings := compactingSettings()
-	settings["leader.replication.throttled.replicas"] = "0:1"
-	source := newSourceTopic(t, 3, settings)
-	fillAndCompact(t, source, 1, 5000, 2000)
-	source.Fill(t, 2, 20_000, 9000)
+	source := newCompactedTopic(t, 3, 1, 5000, 2000)
+	source.Fill(t, 2, 12_000, 9000)
 	cutHead(t, source)
 	groups := []string{unique("a"), unique("b")}
 	source.Scatter(t, 1, groups...)

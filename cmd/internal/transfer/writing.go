@@ -182,7 +182,7 @@ func (w *Writing) compare(ctx context.Context, j *copyjob.Job) (output.Result, e
 
 // Each has the errors that errors.Join has joined logged one by one.
 func Each(err error) error {
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost is a list.
+	joined, ok := err.(interface{ Unwrap() []error })
 	if !ok || err.Error() != errors.Join(joined.Unwrap()...).Error() {
 		return err
 	}

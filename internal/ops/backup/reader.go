@@ -92,10 +92,7 @@ func (r *reader) read(c *cursor) error {
 	for {
 		batch, rest, err := record.Cut(unread)
 		if batch != nil {
-			err = batch.Verify()
-		}
-		if batch != nil && err == nil && (batch.BaseOffset() < max(c.seen.To, stored.From) || batch.NextOffset() > stored.To) {
-			err = errors.New("a batch's offsets are out of order")
+			err = checkBatch(batch, max(c.seen.To, stored.From), stored.To)
 		}
 		if err != nil {
 			return damaged("%s (%v), at byte %d: %v", name, c.TopicPartition, c.seen.Bytes, err)
@@ -123,6 +120,14 @@ func (r *reader) read(c *cursor) error {
 	}
 	r.positions[c.TopicPartition] = position
 	return nil
+}
+
+// checkBatch also holds the offsets to a range, since a batch's own checksum does not cover them.
+func checkBatch(batch record.Batch, from, to int64) error {
+	if batch.BaseOffset() < from || batch.NextOffset() > to {
+		return errors.New("a batch's offsets are out of order")
+	}
+	return batch.Verify()
 }
 
 // fill returns bytes from a place in a file, of which left remain. They hold a whole batch, or one that cannot be cut.

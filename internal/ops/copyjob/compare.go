@@ -3,11 +3,10 @@ package copyjob
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
-	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/segmentio/kafka-go"
 
@@ -79,6 +78,7 @@ type comparer struct {
 	route  *route
 	source client.TopicPartition
 	chunks [][]byte // nil if the job has no progress
+	copied move.Progress
 
 	bySource, byTarget mapCursor
 	// absent has the copied records that a compacted target lacks, by key, until a later record explains that.
@@ -131,12 +131,20 @@ func (c *comparer) step(ctx context.Context, a, b *side) error {
 	}
 
 	switch {
+	case !copied && c.compactedWhenRead(a.Current.Offset):
+		c.awaitExplanation(&a.Current)
+		return a.advance(ctx)
 	case !copied:
 		c.Missing++
 		c.differ("the record at offset %d of %v has not been copied", a.Current.Offset, c.source)
 		return a.advance(ctx)
 	case b.ended || b.Current.Offset > expected:
-		c.noteAbsent(&a.Current)
+		if c.route.target.compacts() {
+			c.awaitExplanation(&a.Current)
+		} else {
+			c.Missing++
+			c.differ("the target lacks the record at offset %d of %v", a.Current.Offset, c.source)
+		}
 		return a.advance(ctx)
 	case b.Current.Offset < expected:
 		c.explain(b.Current.Key)
@@ -161,22 +169,26 @@ func (c *comparer) step(ctx context.Context, a, b *side) error {
 
 func (t targetTopic) keepsTimestamps() bool { return t.settings[timestampType] != "LogAppendTime" }
 
-func (c *comparer) noteAbsent(r *record.Record) {
-	switch {
-	case !c.route.target.compacts():
-		c.Missing++
-		c.differ("the target lacks the record at offset %d of %v", r.Offset, c.source)
-	case r.Value == nil: // Compaction removes a tombstone in the end, after all that it deletes.
+// compactedWhenRead reports whether the job may have passed an offset on a replica that no longer had its record.
+// Each broker compacts by itself, so the next leader may still have it.
+func (c *comparer) compactedWhenRead(offset int64) bool {
+	compacts := strings.Contains(c.route.source.Settings["cleanup.policy"], "compact")
+	return compacts && c.copied.Start <= offset && offset < c.copied.Next
+}
+
+// awaitExplanation keeps a record that the target lacks, until a later one with its key shows that it was compacted.
+func (c *comparer) awaitExplanation(r *record.Record) {
+	if r.Value == nil { // Compaction removes a tombstone in the end, after all that it deletes.
 		c.Compacted++
 		c.explain(r.Key)
-	default:
-		entry, known := c.absent[string(r.Key)]
-		if !known {
-			entry.firstOffset = r.Offset
-		}
-		entry.count++
-		c.absent[string(r.Key)] = entry
+		return
 	}
+	entry, known := c.absent[string(r.Key)]
+	if !known {
+		entry.firstOffset = r.Offset
+	}
+	entry.count++
+	c.absent[string(r.Key)] = entry
 }
 
 func (c *comparer) explain(key []byte) {
@@ -218,45 +230,3 @@ func differingPart(a, b *record.Record, timestamps bool) string {
 
 // sameBytes tells null from empty.
 func sameBytes(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
-
-// compareUnordered is for a topic whose keys were hashed anew. It compares the number of records and the sum of their
-// hashes, and so cannot say which differ.
-func (p *plan) compareUnordered(ctx context.Context, r *route) (result Comparison, err error) {
-	targets := move.Topic{Name: r.target.name, Partitions: r.target.partitions}.List()
-	a, b, err := p.openSides(ctx, r.source.List(), targets)
-	if err != nil {
-		return result, err
-	}
-	defer a.close()
-	defer b.close()
-	seed := maphash.MakeSeed()
-	want, wantSum, err := sumRecords(ctx, a, seed, r.target.keepsTimestamps())
-	if err != nil {
-		return result, err
-	}
-	got, gotSum, err := sumRecords(ctx, b, seed, r.target.keepsTimestamps())
-	if got == want && gotSum == wantSum {
-		return Comparison{Equal: want}, err
-	}
-	result = Comparison{Different: min(got, want), Missing: max(want-got, 0), Extra: max(got-want, 0)}
-	result.differ("the %d records of %q on the target are not the %d of the source", got, r.target.name, want)
-	return result, err
-}
-
-func sumRecords(ctx context.Context, s *side, seed maphash.Seed, timestamps bool) (count int64, sum uint64, err error) {
-	var builder record.Builder
-	buffer := make([]byte, record.HeaderSize)
-	for {
-		if err := s.advance(ctx); err != nil || s.ended {
-			return count, sum, err
-		}
-		builder.Reset(buffer)
-		builder.Append(0, &s.Current.Content, s.Current.Size())
-		buffer = builder.Finish()
-		if timestamps {
-			buffer = binary.AppendVarint(buffer, s.Current.Timestamp)
-		}
-		count++
-		sum += maphash.Bytes(seed, buffer)
-	}
-}

@@ -55,7 +55,9 @@ func TestAProcessIsPausedAndReplaced(t *testing.T) {
 	for _, at := range []struct {
 		key     kmsg.Key
 		request int64
-	}{{kmsg.InitProducerID, 1}, {kmsg.Produce, 1}, {kmsg.Produce, 2}, {kmsg.Produce, 5}, {kmsg.EndTxn, 1}, {kmsg.EndTxn, 2}} {
+	}{
+		{kmsg.InitProducerID, 1}, {kmsg.Produce, 1}, {kmsg.Produce, 2}, {kmsg.Produce, 5}, {kmsg.EndTxn, 1}, {kmsg.EndTxn, 2},
+	} {
 		t.Run(fmt.Sprint(at.key.Name(), at.request), func(t *testing.T) {
 			r := newRig(t, 600)
 			f := &freezer{key: at.key, frozen: make(chan struct{}), thawed: make(chan struct{})}

@@ -32,7 +32,7 @@ type Comparison struct {
 	Equal     int64 `json:"equal"`
 	Different int64 `json:"different"`
 	Missing   int64 `json:"missing"`
-	// Compacted records were copied, and then replaced or deleted by a later one with their key.
+	// Compacted records have been replaced or deleted by a later one with their key.
 	Compacted int64 `json:"compacted"`
 	// Gone records of the target were copied, and are no longer in the source, or not in the selection.
 	Gone int64 `json:"gone"`
@@ -126,6 +126,7 @@ func (p *plan) compareTopic(ctx context.Context, r *route, progress saved) (tota
 			if err := p.job.checkSameCommand(tp, value); err != nil {
 				return total, err
 			}
+			comparers[i].copied = value.Progress
 			byMap[value.Map] = &comparers[i]
 			values = append(values, value)
 		}

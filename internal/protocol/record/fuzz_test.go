@@ -10,7 +10,9 @@ import (
 )
 
 func FuzzBatch(f *testing.F) {
-	content := record.Content{Key: []byte("k"), Value: bytes.Repeat([]byte("value"), 20), Headers: []kafka.Header{{Key: "h"}}}
+	content := record.Content{
+		Key: []byte("k"), Value: bytes.Repeat([]byte("value"), 20), Headers: []kafka.Header{{Key: "h"}},
+	}
 	for codec := range kafka.Zstd + 1 {
 		var builder record.Builder
 		builder.Reset(make([]byte, 0, 1024))

@@ -17,11 +17,15 @@ import (
 )
 
 func drawRecords(t *rapid.T) []record.Record {
-	nullable := rapid.OneOf(rapid.Just([]byte(nil)), rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 300), func(b []byte) []byte { return append([]byte{}, b...) }))
+	notNull := rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 300), func(b []byte) []byte { return append([]byte{}, b...) })
+	nullable := rapid.OneOf(rapid.Just([]byte(nil)), notNull)
 	records := make([]record.Record, rapid.IntRange(1, 200).Draw(t, "records"))
 	for i := range records {
 		r := &records[i]
-		r.Offset, r.Timestamp, r.Key, r.Value = int64(i), rapid.Int64Range(0, 1<<45).Draw(t, "time"), nullable.Draw(t, "key"), nullable.Draw(t, "value")
+		r.Offset = int64(i)
+		r.Timestamp = rapid.Int64Range(0, 1<<45).Draw(t, "time")
+		r.Key = nullable.Draw(t, "key")
+		r.Value = nullable.Draw(t, "value")
 		for range rapid.IntRange(0, 2).Draw(t, "headers") {
 			r.Headers = append(r.Headers, kafka.Header{Key: rapid.String().Draw(t, "name"), Value: nullable.Draw(t, "header")})
 		}
@@ -69,7 +73,8 @@ func TestBatchesReadBack(t *testing.T) {
 		}
 
 		var peer kmsg.RecordBatch
-		if err := peer.ReadFrom(batch); err != nil || peer.ProducerID != 7 || peer.ProducerEpoch != 3 || peer.FirstSequence != 11 ||
+		if err := peer.ReadFrom(batch); err != nil || peer.ProducerID != 7 || peer.ProducerEpoch != 3 ||
+			peer.FirstSequence != 11 ||
 			uint32(peer.CRC) != crc32.Checksum(batch[21:], crc32.MakeTable(crc32.Castagnoli)) {
 			t.Fatalf("franz-go reads %+v, %v", peer, err)
 		}
@@ -88,7 +93,8 @@ func TestBatchesReadBack(t *testing.T) {
 func TestABatchCutShortIsCorrupt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		batch := build(t, drawRecords(t), 0)
-		if _, err := read(batch[:rapid.IntRange(record.HeaderSize, len(batch)-1).Draw(t, "length")]); !errors.Is(err, record.ErrCorrupt) {
+		length := rapid.IntRange(record.HeaderSize, len(batch)-1).Draw(t, "length")
+		if _, err := read(batch[:length]); !errors.Is(err, record.ErrCorrupt) {
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -97,7 +103,8 @@ func TestABatchCutShortIsCorrupt(t *testing.T) {
 func TestDecompressStopsAtTheLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(1, 300_000).Draw(t, "size")
-		batch := build(t, []record.Record{{Content: record.Content{Value: make([]byte, size)}}}, kafka.Compression(rapid.IntRange(1, 4).Draw(t, "codec")))
+		codec := kafka.Compression(rapid.IntRange(1, 4).Draw(t, "codec"))
+		batch := build(t, []record.Record{{Content: record.Content{Value: make([]byte, size)}}}, codec)
 		if _, err := (&record.Decompressor{Limit: size}).Decompress(nil, batch); !errors.Is(err, record.ErrTooLarge) {
 			t.Fatalf("got %v", err)
 		}
