@@ -19,11 +19,13 @@ func (b *bench) cases() []benchCase {
 		{"produce", b.produceLines},
 		{"consume", b.consumeLines},
 		{"search", b.search},
+		{"copy", b.copyTopics},
 		{"perf-consumer", b.perfConsumer},
 		{"peers-discard", b.peersDiscard},
 		{"peers-produce", b.peersProduce},
 		{"peers-consume", b.peersConsume},
 		{"scale-groups", b.groupGrowth},
+		{"scale-copy", b.copyGrowth},
 		{"scale-bytes", b.byteGrowth},
 		{"scale-partitions", b.partitionGrowth},
 	}
