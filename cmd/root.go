@@ -32,7 +32,6 @@ func Main() int {
 		Getenv:      os.Getenv,
 		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stdout),
 	}
-	env.Out = env.Printer.Out
 	cobra.EnableCommandSorting = false // The help has the order of the table of tools.
 	args, asJavaTool := javaTools().Translate(os.Args)
 	env.AsJavaTool = asJavaTool

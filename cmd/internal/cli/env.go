@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"bufio"
 	"io"
 	"log/slog"
 
@@ -12,7 +11,6 @@ import (
 // Env is a command's surroundings.
 type Env struct {
 	output.Printer
-	Out    *bufio.Writer
 	Stdin  io.Reader
 	Getenv func(string) string
 	// Interactive is true if both Stdin and Stdout are a terminal.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,12 +38,6 @@ func OldNames(flags *pflag.FlagSet, name string, old ...string) {
 func Obsolete(flags *pflag.FlagSet, name string) {
 	flags.Bool(name, false, "")
 	flags.Lookup(name).Hidden = true
-}
-
-// NoController refuses --bootstrap-controller by name.
-func NoController(flags *pflag.FlagSet) {
-	flags.Func("bootstrap-controller", "", func(string) error { return errors.New("kgo talks to brokers; use --bootstrap-server") })
-	flags.Lookup("bootstrap-controller").Hidden = true
 }
 
 // Repeatable lets a flag that is no list be given more than once.

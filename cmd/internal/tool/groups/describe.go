@@ -11,6 +11,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/ops/health"
 	"github.com/kgo-cli/kgo/internal/ops/lag"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -31,7 +32,27 @@ func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, 
 		failures.Add(o.addAges(ctx, a, groups))
 	}
 	described := output.Map(groups, func(group progress) describedGroup { return describedFrom(group, withOffsets) })
-	return description{Groups: described, groups: groups, options: o}, failures.Err()
+	result := description{Groups: described, groups: groups, options: o}
+	if withOffsets && o.env.Format != output.FormatJava {
+		result.OpenTransactions, err = health.OpenTransactions(ctx, a, unread(found), o.env.Now())
+		if err != nil { // The offsets were asked for, and they are known.
+			o.env.LogWarning("open transactions are not known: " + err.Error())
+		}
+	}
+	return result, failures.Err()
+}
+
+// unread returns the partitions in which an open transaction could hold a group back.
+func unread(groups []admin.GroupProgress) (partitions []client.TopicPartition) {
+	for _, group := range groups {
+		for _, p := range group.Partitions {
+			if p.Err == nil && p.Committed.Offset < p.End {
+				partitions = append(partitions, p.TopicPartition)
+			}
+		}
+	}
+	slices.SortFunc(partitions, client.TopicPartition.Compare)
+	return slices.Compact(partitions)
 }
 
 // lookUp returns all the selected groups, and the failures of those that have one.
@@ -85,6 +106,8 @@ func isLeaderless(err error) bool {
 
 type description struct {
 	Groups []describedGroup `json:"groups"`
+	// OpenTransactions keep read_committed members from the end of their partitions.
+	OpenTransactions []health.OpenTransaction `json:"open_transactions,omitempty"`
 
 	groups  []progress
 	options *options
@@ -114,6 +137,7 @@ func (d description) Table(p *output.Printer) {
 			p.Table(table)
 		}
 	}
+	p.OpenTransactions(d.OpenTransactions)
 }
 
 func noteState(p *output.Printer, group progress) {
