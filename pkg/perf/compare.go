@@ -2,6 +2,7 @@ package perf
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -16,14 +17,18 @@ type Tolerance struct {
 
 // Change is one figure of two runs. Latencies are in seconds.
 type Change struct {
+	// Part names a load or group of a mix, or a variant of a sweep. It is empty for the whole run.
+	Part      string
 	Figure    Figure
 	Base, New float64
-	// Worse is true if the change is beyond the tolerance.
+	// Worse is true if the change is beyond the tolerance, and no Tie.
 	Worse bool
+	// Tie is true if repeated runs, whose medians Base and New then are, differ by no more than their spread.
+	Tie bool
 }
 
 // Compare returns how each figure changed. Without figures it takes records/s and, if the runs were timed, p50 and p99.
-// It refuses runs that failed, and runs that do not time the same span.
+// Mixes and sweeps are compared part by part. It refuses runs that failed, and runs that do not time the same span.
 func Compare(base, next *Result, tolerance Tolerance, figures ...Figure) ([]Change, error) {
 	if err := base.Err(); err != nil {
 		return nil, fmt.Errorf("the base run failed: %w", err)
@@ -31,8 +36,32 @@ func Compare(base, next *Result, tolerance Tolerance, figures ...Figure) ([]Chan
 	if err := next.Err(); err != nil {
 		return nil, fmt.Errorf("the new run failed: %w", err)
 	}
-	span := base.Measured().Latency.Leading()
-	if other := next.Measured().Latency.Leading(); other != span {
+	baseSeries := base.Series()
+	nextSeries := map[string]Series{}
+	for _, series := range next.Series() {
+		nextSeries[series.Name] = series
+	}
+	if len(baseSeries) != len(nextSeries) {
+		return nil, errors.New("the runs do not have the same loads, groups or variants")
+	}
+	var changes []Change
+	for _, was := range baseSeries {
+		is, found := nextSeries[was.Name]
+		if !found {
+			return nil, fmt.Errorf("only the base run has %s", cmp.Or(was.Name, "figures of its own"))
+		}
+		some, err := compareSeries(was, is, tolerance, figures)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, some...)
+	}
+	return changes, nil
+}
+
+func compareSeries(base, next Series, tolerance Tolerance, figures []Figure) (changes []Change, err error) {
+	span := base.Runs[0].Measured().Latency.Leading()
+	if other := next.Runs[0].Measured().Latency.Leading(); other != span {
 		return nil, fmt.Errorf("the runs do not time the same thing: one has %s, and the other %s",
 			cmp.Or(span, "no latency"), cmp.Or(other, "none"))
 	}
@@ -42,19 +71,19 @@ func Compare(base, next *Result, tolerance Tolerance, figures ...Figure) ([]Chan
 			figures = append(figures, Figure{name: "p50", percent: 50}, Figure{name: "p99", percent: 99})
 		}
 	}
-
-	var changes []Change
 	for _, figure := range figures {
-		was, err := figure.Of(base)
+		was, err := base.Spread(figure)
 		if err != nil {
 			return nil, err
 		}
-		is, err := figure.Of(next)
+		is, err := next.Spread(figure)
 		if err != nil {
 			return nil, err
 		}
-		worse := tolerance.exceeded(figure, was, is)
-		changes = append(changes, Change{Figure: figure, Base: was, New: is, Worse: worse})
+		change := Change{Part: base.Name, Figure: figure, Base: was.Median, New: is.Median}
+		change.Tie = min(was.Runs, is.Runs) > 1 && was.Ties(is)
+		change.Worse = !change.Tie && tolerance.exceeded(figure, was.Median, is.Median)
+		changes = append(changes, change)
 	}
 	return changes, nil
 }

@@ -141,7 +141,7 @@ func (r *readRun) result() *ConsumerResult {
 			Latency:    Spans{},
 		},
 		Setup: Setup{
-			Kind:       "consumer",
+			Kind:       KindConsumer,
 			Shard:      Shard{Count: 1},
 			Start:      r.total.Began.UTC(),
 			Resolution: time.Second,

@@ -40,9 +40,7 @@ func RunEndToEnd(ctx context.Context, config produce.Config, workload Workload, 
 		return nil, errors.New("verification covers up to 2^32 records from each producer")
 	}
 	readback.Consumer.Group = ""
-	readback.Consumer.Reset = consume.Beginning()
-	readback.Consumer.Until = consume.Position{}
-	r := &receiver{Readback: readback, mark: rand.Uint32(), returned: make(chan roundTrip, 1)}
+	r := newReceiver(readback, rand.Uint32())
 	defer r.close(ctx)
 	r.quota.watch(&config.Client)
 	if err := r.open(ctx, w.Topic); err != nil {
@@ -53,7 +51,7 @@ func RunEndToEnd(ctx context.Context, config produce.Config, workload Workload, 
 
 // finishReading is called once every record has its outcome. A run that verifies reports missing records as lost, and
 // any other fails.
-func (r *run) finishReading(ctx context.Context) error {
+func (r *run) finishReading(ctx context.Context, receiver *receiver) error {
 	var acknowledged int64
 	for _, s := range r.senders {
 		for phase := range s.meters {
@@ -63,13 +61,13 @@ func (r *run) finishReading(ctx context.Context) error {
 	}
 	var lag time.Duration
 	if r.config.Acks != produce.AcksAll {
-		lag = r.receiver.Consumer.Client.RequestTimeout
+		lag = receiver.Consumer.Client.RequestTimeout
 	}
-	if err := r.receiver.catchUp(ctx, acknowledged, lag); err != nil {
-		r.receiver.Verify = false // What was not read would count as lost.
+	if err := receiver.catchUp(ctx, acknowledged, lag); err != nil {
+		receiver.Verify = false // What was not read would count as lost.
 		return fmt.Errorf("reading the records back: %w", err)
 	}
-	if received := r.receiver.received.Load(); received < acknowledged && !r.receiver.Verify {
+	if received := receiver.received.Load(); received < acknowledged && !receiver.Verify {
 		return fmt.Errorf("only %d of the %d acknowledged records came back", received, acknowledged)
 	}
 	return nil

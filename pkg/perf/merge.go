@@ -15,29 +15,52 @@ func Merge(workers ...*Result) (*Result, error) {
 		return nil, err
 	}
 	first := workers[0]
-	merged := &Result{Version: resultVersion, Setup: first.Setup, Intervals: mergeIntervals(workers)}
+	parts, err := mergeParts(workers)
+	if err != nil {
+		return nil, err
+	}
+	merged := sideBySide(workers, func(w *Result) string { return fmt.Sprintf("on worker %d, ", w.Setup.Shard.Index) })
 	merged.Setup.Shard.Index = -1
-	var totals, steadies []Phase
-	for _, w := range workers {
-		totals = append(totals, w.Total)
-		steadies = append(steadies, w.Measured())
-		merged.PlainBytes += w.PlainBytes
-		merged.WireBytes += w.WireBytes
-		if merged.Failure == "" && w.Failure != "" {
-			merged.Failure = fmt.Sprintf("on worker %d, %s", w.Setup.Shard.Index, w.Failure)
-		}
-		merged.Generator = merged.Generator.plus(w.Generator, w.Setup.Shard.Index)
-		if w.Delivery != nil {
-			merged.Delivery = new(cmp.Or(merged.Delivery, new(Delivery)).plus(*w.Delivery))
-		}
+	if parts != nil { // Its workers have left their goals to be judged on the whole.
+		merged.Parts = parts
+		merged.Goals = first.Goals
 	}
-	merged.Total = mergePhases(totals, merged.Intervals, true)
-	if first.Steady != nil {
-		merged.Steady = new(mergePhases(steadies, merged.Intervals, false))
+	if first.Setup.Kind == KindSweep {
+		merged.Total = oneAfterAnother(parts)
+		return merged, nil
 	}
-	if merged.Measured().Throughput.Elapsed == 0 {
+	merged.Total.Throughput = overlap(merged.Intervals, true)
+	if merged.Steady != nil {
+		merged.Steady.Throughput = overlap(merged.Intervals, false)
+	}
+	if merged.Measured().Throughput.Elapsed == 0 && first.Setup.Kind != KindGroup {
 		return nil, fmt.Errorf("the workers did not all run through one whole interval of %v after their warm-up; "+
 			"run longer, or set a later start", first.Setup.Resolution)
+	}
+	return merged, nil
+}
+
+// mergeParts adds up the first parts of all workers, then their second ones, and so on.
+func mergeParts(workers []*Result) (merged []*Result, err error) {
+	first := workers[0]
+	sameName := func(a, b *Result) bool { return a.Name == b.Name }
+	for _, w := range workers {
+		if !slices.EqualFunc(w.Parts, first.Parts, sameName) {
+			return nil, fmt.Errorf("workers %d and %d did not do the same runs: %s",
+				first.Setup.Shard.Index, w.Setup.Shard.Index, cmp.Or(w.Failure, first.Failure, "their files differ"))
+		}
+	}
+	for i, part := range first.Parts {
+		var shards []*Result
+		for _, w := range workers {
+			shards = append(shards, w.Parts[i])
+		}
+		whole, err := Merge(shards...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", part.Name, err)
+		}
+		whole.Goals = part.Goals
+		merged = append(merged, whole)
 	}
 	return merged, nil
 }
@@ -84,55 +107,12 @@ func (s Setup) Differences(other Setup) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), same)
 }
 
-func mergeIntervals(workers []*Result) (merged []Interval) {
-	byIndex := map[int][]Interval{}
-	for _, w := range workers {
-		for _, interval := range w.Intervals {
-			byIndex[interval.Index] = append(byIndex[interval.Index], interval)
-		}
-	}
-	for _, index := range slices.Sorted(maps.Keys(byIndex)) {
-		total := Interval{Index: index, Partial: len(byIndex[index]) < len(workers)}
-		var spans []Spans
-		for _, part := range byIndex[index] {
-			total.Partial = total.Partial || part.Partial
-			total.Warmup = total.Warmup || part.Warmup
-			spans = append(spans, part.Latency)
-			total.Throughput = total.Throughput.plus(part.Throughput)
-		}
-		total.Latency = sumSpans(spans...)
-		merged = append(merged, total)
-	}
-	return merged
-}
-
-func mergePhases(phases []Phase, intervals []Interval, withWarmup bool) (total Phase) {
-	var spans []Spans
-	for _, phase := range phases {
-		total.Accounts = total.Accounts.plus(phase.Accounts)
-		spans = append(spans, phase.Latency)
-	}
-	total.Latency = sumSpans(spans...)
+// overlap is the work of the intervals in which every worker offered load.
+func overlap(intervals []Interval, withWarmup bool) (total Throughput) {
 	for _, interval := range intervals {
 		if !interval.Partial && (withWarmup || !interval.Warmup) {
-			total.Throughput.Records += interval.Throughput.Records
-			total.Throughput.Bytes += interval.Throughput.Bytes
-			total.Throughput.Elapsed += interval.Throughput.Elapsed
+			total = total.then(interval.Throughput)
 		}
 	}
 	return total
-}
-
-// plus keeps the worst worker's lag.
-func (g Generator) plus(worker Generator, index int) Generator {
-	if worker.Limit != "" && g.Limit == "" {
-		g.Limit = fmt.Sprintf("on worker %d, %s", index, worker.Limit)
-	}
-	g.CPU += worker.CPU
-	g.Blocked += worker.Blocked
-	g.Throttled += worker.Throttled
-	g.MeanLag = max(g.MeanLag, worker.MeanLag)
-	g.MaxLag = max(g.MaxLag, worker.MaxLag)
-	g.QuotaLimit = g.QuotaLimit || worker.QuotaLimit
-	return g
 }

@@ -10,8 +10,8 @@ import (
 	"strconv"
 )
 
-// Payload says what the records' values are. At most one of RandomBytes, Choices and Counter is set; with
-// none they are empty.
+// Payload says what the records' values are. At most one of RandomBytes, Choices, Counter and Sample is set;
+// with none they are empty.
 type Payload struct {
 	// RandomBytes is the size of values made of random letters from A to Z, which compress as those of
 	// kafka-producer-perf-test do.
@@ -23,6 +23,8 @@ type Payload struct {
 	Choices [][]byte
 	// Counter makes each value the record's number, in decimal, from 0.
 	Counter bool
+	// Sample is sent over and over in its own order, with its keys unless the workload has others.
+	Sample *Sample
 }
 
 // maxPayloadBytes is ten times the largest request that a broker takes by default.
@@ -30,14 +32,16 @@ const maxPayloadBytes = 1 << 30
 
 func (p Payload) validate() error {
 	set := 0
-	for _, isSet := range []bool{p.RandomBytes > 0, len(p.Choices) > 0, p.Counter} {
+	for _, isSet := range []bool{p.RandomBytes > 0, len(p.Choices) > 0, p.Counter, p.Sample != nil} {
 		if isSet {
 			set++
 		}
 	}
 	switch {
 	case set > 1 || p.RandomBytes < 0:
-		return errors.New("the payload takes one of a size, a list of choices and a counter")
+		return errors.New("the payload takes one of a size, a list of choices, a counter and a sample")
+	case p.Sample != nil && (len(p.Sample.Values) == 0 || len(p.Sample.Keys) != len(p.Sample.Values)):
+		return errors.New("a sample needs records, each with a key and a value")
 	case !(p.Compressibility >= 0 && p.Compressibility <= 1):
 		return errors.New("the compressibility must be from 0 to 1")
 	case p.RandomBytes > maxPayloadBytes:
@@ -54,6 +58,8 @@ func (p Payload) source(random *rand.Rand, span int) source {
 	switch {
 	case p.Counter:
 		return decimal(func(number int64) int64 { return number })
+	case p.Sample != nil:
+		return inTurn(p.Sample.Values)
 	case len(p.Choices) > 0:
 		return drawFrom(p.Choices, random)
 	case p.Compressibility > 0:
@@ -94,6 +100,10 @@ func drawFrom(choices [][]byte, random *rand.Rand) source {
 		next++
 		return drawn[next-1]
 	}
+}
+
+func inTurn(all [][]byte) source {
+	return func(number int64) []byte { return all[number%int64(len(all))] }
 }
 
 func decimal(of func(number int64) int64) source {

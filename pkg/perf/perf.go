@@ -41,6 +41,11 @@ func (t Throughput) plus(o Throughput) Throughput {
 	return Throughput{Records: t.Records + o.Records, Bytes: t.Bytes + o.Bytes, Elapsed: max(t.Elapsed, o.Elapsed)}
 }
 
+// then is the work of both, done one after the other.
+func (t Throughput) then(o Throughput) Throughput {
+	return Throughput{Records: t.Records + o.Records, Bytes: t.Bytes + o.Bytes, Elapsed: t.Elapsed + o.Elapsed}
+}
+
 func (t Throughput) minus(o Throughput) Throughput {
 	return Throughput{Records: t.Records - o.Records, Bytes: t.Bytes - o.Bytes}
 }

@@ -28,27 +28,44 @@ type run struct {
 	Workload
 	config   produce.Config
 	receiver *receiver // nil unless the records are read back
+	groups   []*group  // of a mix
 	senders  []*sender
+	// unlabelled spares the cluster the look-ups for the result's environment.
+	unlabelled bool
 }
 
 func (r *run) execute(ctx context.Context) (*Result, error) {
-	draining, stop := grace.Extend(ctx)
-	defer stop()
-	defer func() {
-		for _, s := range r.senders {
-			_ = s.producer.Close(draining) // for a run that did not begin
-		}
-	}()
+	defer r.closeSenders(ctx)
+	if err := r.openSenders(); err != nil {
+		return nil, err
+	}
+	return r.perform(ctx, time.Now())
+}
+
+func (r *run) openSenders() error {
 	workload := r.withoutOversized(min(r.config.MaxRequestSize, r.config.BufferMemory))
 	for local := range r.Producers {
 		s, err := newSender(&workload, r.config, local)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		r.senders = append(r.senders, s)
 	}
+	return nil
+}
 
-	t := newTimeline(&r.Workload)
+// closeSenders is for a run that did not begin. One that did has closed them.
+func (r *run) closeSenders(ctx context.Context) {
+	for _, s := range r.senders {
+		_ = s.producer.Close(ctx)
+	}
+}
+
+// perform takes the time, so that the runs of a mix share their intervals. Its result has the groups as its parts.
+func (r *run) perform(ctx context.Context, now time.Time) (*Result, error) {
+	draining, stop := grace.Extend(ctx)
+	defer stop()
+	t := newTimeline(&r.Workload, now)
 	for _, s := range r.senders {
 		s.began = t.began
 		t.meters = append(t.meters, &s.meters)
@@ -57,20 +74,20 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 	if r.receiver != nil {
 		r.receiver.start(ctx, t, r.senders)
 	}
+	for _, g := range r.groups {
+		g.begin(ctx, r, now)
+	}
 	backoff.Sleep(ctx, time.Until(t.began))
-	var ticking sync.WaitGroup
-	ticks, stopTicks := context.WithCancel(context.WithoutCancel(ctx))
-	ticking.Go(func() { t.run(ticks) })
+	stopTicks := t.start(ctx)
 
 	cpu := processCPU()
 	sendingEnded, stopped := r.sendAll(ctx, draining)
 	ended := time.Now()
 	var readErr error
 	if r.receiver != nil {
-		readErr = r.finishReading(draining)
+		readErr = r.finishReading(draining, r.receiver)
 	}
 	stopTicks()
-	ticking.Wait()
 	t.finish(sendingEnded)
 
 	result := r.result(t, ended)
@@ -80,8 +97,9 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 		throttled = max(throttled, r.receiver.quota.sum()) // That has both the producers' and the consumers'.
 	}
 	result.Generator.noteThrottling(throttled, result.Total.Throughput.Elapsed)
-	result.Setup = r.setup(draining, t.zero, result.Total.Accounts.Acknowledged > 0)
-	err := cmp.Or(r.shortfall(ctx, result.Total.Accounts, stopped), readErr)
+	groupsErr := r.finishGroups(draining, result, sendingEnded)
+	result.Setup = r.setup(draining, t.zero, result.Total.Accounts.Acknowledged > 0 && !r.unlabelled)
+	err := cmp.Or(r.shortfall(ctx, result.Total.Accounts, stopped), readErr, groupsErr)
 	result.noteFailure(err)
 	return result, err
 }

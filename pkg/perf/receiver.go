@@ -20,6 +20,8 @@ type receiver struct {
 	quota      throttling
 	began      time.Time
 	paced      bool
+	// counts is true if the meters are on a timeline of their own, where receipts are the throughput.
+	counts bool
 
 	stopReading context.CancelFunc
 	reading     sync.WaitGroup
@@ -34,6 +36,12 @@ type reader struct {
 	*consume.Consumer
 	meters meters
 	err    error
+}
+
+func newReceiver(readback Readback, mark uint32) *receiver {
+	readback.Consumer.Reset = consume.Beginning()
+	readback.Consumer.Until = consume.Position{}
+	return &receiver{Readback: readback, mark: mark, returned: make(chan roundTrip, 1)}
 }
 
 // open has the consumers stand at the topic's end. It lets the topic be created, as the producers would next.
@@ -105,14 +113,27 @@ func (r *receiver) start(ctx context.Context, t *timeline, senders []*sender) {
 	r.paced = t.Rate > 0
 	r.checks = make([]deliveryCheck, len(senders))
 	for _, s := range senders {
-		s.receiver = r
-		s.headers = append(s.headers, newStampHeader())
+		if s.receivers == nil {
+			s.headers = append(s.headers, newStampHeader())
+		}
+		s.receivers = append(s.receivers, r)
 	}
-	ctx, r.stopReading = context.WithCancel(context.WithoutCancel(ctx))
 	for _, c := range r.consumers {
 		t.meters = append(t.meters, &c.meters)
+	}
+	r.resume(ctx)
+}
+
+func (r *receiver) resume(ctx context.Context) {
+	ctx, r.stopReading = context.WithCancel(context.WithoutCancel(ctx))
+	for _, c := range r.consumers {
 		r.reading.Go(func() { r.follow(ctx, c) })
 	}
+}
+
+func (r *receiver) pause() {
+	r.stopReading()
+	r.reading.Wait()
 }
 
 func (r *receiver) follow(ctx context.Context, c *reader) {
@@ -121,6 +142,9 @@ func (r *receiver) follow(ctx context.Context, c *reader) {
 		var records []consume.Record
 		records, err = c.Poll(ctx)
 		r.receive(&c.meters, records, time.Since(r.began))
+		if r.commitsEachPoll() && len(records) > 0 && err == nil {
+			err = c.CommitAsync(ctx, c.Positions(), nil) // The group's last commit is the one that is checked.
+		}
 	}
 	if ctx.Err() == nil {
 		c.err = err
@@ -128,9 +152,12 @@ func (r *receiver) follow(ctx context.Context, c *reader) {
 	}
 }
 
+// commitsEachPoll is true for a group without automatic commits, whose application would do that.
+func (r *receiver) commitsEachPoll() bool { return r.Consumer.Group != "" && !r.Consumer.AutoCommit }
+
 func (r *receiver) close(ctx context.Context) {
 	for _, c := range r.consumers {
-		_ = c.Close(ctx) // It has nothing to commit.
+		_ = c.Close(ctx) // A group has made its last commit.
 	}
 	if r.client != nil {
 		r.client.Close()

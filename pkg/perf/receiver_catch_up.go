@@ -17,8 +17,7 @@ func (r *receiver) catchUp(ctx context.Context, acknowledged int64, lag time.Dur
 	var deadline time.Time
 	for {
 		ends, err := r.ends(ctx)
-		r.stopReading()
-		r.reading.Wait()
+		r.pause()
 		if err != nil {
 			return err
 		}

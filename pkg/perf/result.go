@@ -13,9 +13,11 @@ const resultVersion = 1
 
 // Result is all that a run found. As JSON it is the saved format, which [ReadResult] reads.
 type Result struct {
-	Version int   `json:"version"`
-	Setup   Setup `json:"setup"`
-	Total   Phase `json:"total"`
+	Version int `json:"version"`
+	// Name is that of a mix, or of one of the Parts.
+	Name  string `json:"name,omitempty"`
+	Setup Setup  `json:"setup"`
+	Total Phase  `json:"total"`
 	// Steady is the part after the warm-up, or nil if there was none.
 	Steady    *Phase     `json:"steady,omitempty"`
 	Intervals []Interval `json:"intervals"`
@@ -27,6 +29,14 @@ type Result struct {
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Curve has every step of the search that this run is the outcome of.
 	Curve []Step `json:"curve,omitempty"`
+	// Parts has the loads and groups of a mix, or every run of a sweep. They have no parts of their own.
+	Parts []*Result `json:"parts,omitempty"`
+	// CatchUp is nil but for a group that was given a backlog.
+	CatchUp *CatchUp `json:"catch_up,omitempty"`
+	// Goals are what the run was to meet, such as p99<20ms, and Notes are what its reader should know. Both are the
+	// caller's to set.
+	Goals []string `json:"goals,omitempty"`
+	Notes []string `json:"notes,omitempty"`
 	// Failure is the error that the run ended with, if it did. See [Result.Err].
 	Failure string `json:"failure,omitempty"`
 	// Producer adds up the producers' counters. It is not saved.
@@ -73,9 +83,20 @@ func (r *Result) ValueBytes() (bytes int64) {
 	return bytes
 }
 
+// The values of [Setup.Kind].
+const (
+	KindProducer = "producer"
+	KindEndToEnd = "e2e"
+	KindConsumer = "consumer"
+	KindSweep    = "sweep"
+	// KindMix has parts of KindLoad, each followed by those of KindGroup that read it.
+	KindMix   = "mix"
+	KindLoad  = "load"
+	KindGroup = "group"
+)
+
 // Setup is what it takes to repeat a run. It holds no secret.
 type Setup struct {
-	// Kind is producer, e2e or consumer.
 	Kind  string `json:"kind"`
 	Shard Shard  `json:"shard"`
 	// Start is the zero of all intervals, which are Resolution long.

@@ -3,6 +3,7 @@ package perf
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -15,21 +16,30 @@ type Search struct {
 	Least, Most float64
 	// Precision is the share by which the answer may fall short.
 	Precision float64
+	// Repeats is how many runs, by their majority, settle each of the two rates that the answer lies between. Those
+	// runs take turns. Other rates get one. It is 1 if it is 0.
+	Repeats int
 	// Try runs one step. It returns no result only if the search is to end with the error.
 	Try func(rate float64) (*Result, error)
 	// Miss says which goal a step missed, and is empty if none.
 	Miss func(*Result) string
-	// OnStep, if set, is called after each.
+	// OnStep, if set, is called after each run, with what is then known of its rate.
 	OnStep func(Step)
 }
 
-// Step is one point of a search's curve. Its latencies are those of the leading span.
+// Step is one point of a search's curve. Its figures are those of its median run among those that had its
+// outcome, and its latencies are those of the leading span.
 type Step struct {
 	Rate     float64       `json:"target_records_per_second"`
 	Achieved float64       `json:"records_per_second"`
 	P50      time.Duration `json:"p50_ns"`
 	P99      time.Duration `json:"p99_ns"`
 	Max      time.Duration `json:"max_ns"`
+	// Runs is how often the rate was tried, and Held how many of those held. P99Min and P99Max are of all of them.
+	Runs   int           `json:"runs,omitempty"`
+	Held   int           `json:"held_runs,omitempty"`
+	P99Min time.Duration `json:"p99_min_ns,omitempty"`
+	P99Max time.Duration `json:"p99_max_ns,omitempty"`
 	// Failure is empty if the rate was held.
 	Failure string `json:"failure,omitempty"`
 	// GeneratorLimit is [Generator.Limit].
@@ -44,36 +54,48 @@ func (s Search) Run() (curve []Step, best *Result, err error) {
 	if !(s.Least > 0 && s.Precision > 0 && (s.Most == 0 || s.Most >= s.Least)) {
 		return nil, nil, errors.New("a search needs a least rate and a precision above 0, and a most that is no lower")
 	}
-	held := 0.0
-	failed := math.Inf(1)
-	for rate := s.Least; rate > held && rate < failed; {
+	tried := triedRates{}
+	for rate := s.Least; rate > 0; rate = s.next(tried) {
 		result, stepErr := s.Try(rate)
 		if result == nil {
 			err = stepErr
 			break
 		}
-		step := s.judge(rate, result, stepErr)
-		curve = append(curve, step)
+		tried[rate] = append(tried[rate], searchRun{step: s.judge(rate, result, stepErr), result: result})
 		if s.OnStep != nil {
-			s.OnStep(step)
-		}
-		if step.Failure == "" {
-			held = rate
-			best = result
-		} else {
-			failed = rate
-		}
-		if math.IsInf(failed, 1) {
-			rate = min(2*rate, cmp.Or(s.Most, 1e12))
-		} else if held > 0 && failed > held*(1+s.Precision) {
-			rate = math.Round((held + failed) / 2)
+			s.OnStep(tried.outcome(rate, s.Repeats).step)
 		}
 	}
-	slices.SortFunc(curve, func(a, b Step) int { return cmp.Compare(a.Rate, b.Rate) })
-	if best != nil {
+	for _, rate := range slices.Sorted(maps.Keys(tried)) {
+		curve = append(curve, tried.outcome(rate, s.Repeats).step)
+	}
+	if held, _ := tried.bounds(s.Repeats); held > 0 {
+		best = tried.outcome(held, s.Repeats).result
 		best.Curve = curve
 	}
 	return curve, best, err
+}
+
+// next returns the rate to try, or 0 when the answer is settled. A repeat that overturns a bound sends the search on
+// from where it would have been without the run that misled it.
+func (s Search) next(tried triedRates) float64 {
+	held, failed := tried.bounds(s.Repeats)
+	rate := held
+	if math.IsInf(failed, 1) {
+		rate = min(2*held, cmp.Or(s.Most, 1e12))
+	} else if held > 0 && failed > held*(1+s.Precision) {
+		rate = math.Round((held + failed) / 2)
+	}
+	if rate > held && rate < failed {
+		return rate
+	}
+	unsettled := slices.DeleteFunc([]float64{failed, held}, func(bound float64) bool {
+		return tried[bound] == nil || len(tried[bound]) >= s.Repeats
+	})
+	if len(unsettled) == 0 {
+		return 0
+	}
+	return slices.MinFunc(unsettled, func(a, b float64) int { return len(tried[a]) - len(tried[b]) })
 }
 
 func (s Search) judge(rate float64, result *Result, err error) Step {
@@ -93,15 +115,15 @@ func (s Search) judge(rate float64, result *Result, err error) Step {
 		return step
 	}
 	step.Failure = s.Miss(result)
-	if step.Failure == "" && result.backlogGrows() {
+	if step.Failure == "" && result.BacklogGrows() {
 		step.Failure = "the backlog grows"
 	}
 	return step
 }
 
-// backlogGrows looks for latency that climbs with time, as it does when less is served than offered: by 1% of the
+// BacklogGrows looks for latency that climbs with time, as it does when less is served than offered: by 1% of the
 // time that passes, for 1% less. Medians keep one hiccup from counting.
-func (r *Result) backlogGrows() bool {
+func (r *Result) BacklogGrows() bool {
 	span := r.Measured().Latency.Leading()
 	unmeasured := func(i Interval) bool { return i.Warmup || i.Latency[span].Count() == 0 }
 	intervals := slices.DeleteFunc(slices.Clone(r.Intervals), unmeasured)

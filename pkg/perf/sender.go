@@ -24,7 +24,7 @@ type sender struct {
 	meters     meters
 	key, value source
 	due        func(number int64) time.Duration
-	receiver   *receiver // nil unless the records are read back
+	receivers  []*receiver // that read the records back; the first stamps them
 	headers    []kafka.Header
 
 	local            int   // its index in this process
@@ -61,6 +61,9 @@ func newSender(w *Workload, config produce.Config, local int) (s *sender, err er
 	}
 	random := rand.New(rand.NewPCG(w.Seed, uint64(s.first)))
 	s.key = w.Keys.source(random)
+	if w.Payload.Sample != nil && w.Keys.Order == NoKeys {
+		s.key = inTurn(w.Payload.Sample.Keys)
+	}
 	s.value = w.Payload.source(random, span)
 	s.due = pacer(w.Rate).schedule(w.Poisson, s.stride, random)
 
@@ -130,8 +133,8 @@ func (s *sender) sendPhase(ctx, draining context.Context, phase int) error {
 			return err
 		}
 		record.Tag = tagOf(turn, late)
-		if s.receiver != nil {
-			s.receiver.stamp(s, phase, turn, late)
+		if s.receivers != nil {
+			s.receivers[0].stamp(s, phase, turn, late)
 		}
 		if err := s.producer.Send(ctx, record, done); err != nil {
 			if ctx.Err() == nil {
@@ -140,8 +143,8 @@ func (s *sender) sendPhase(ctx, draining context.Context, phase int) error {
 			return err
 		}
 		*sent++
-		if s.receiver != nil {
-			if err := s.receiver.afterSend(ctx, turn); err != nil {
+		if s.receivers != nil {
+			if err := s.receivers[0].afterSend(ctx, turn); err != nil {
 				return err
 			}
 		}
@@ -165,8 +168,10 @@ func (s *sender) callback(m *meter) func(produce.Result) {
 			late = time.Duration(uint32(result.Tag)) * time.Microsecond
 		}
 		m.add(&result, late)
-		if result.Err != nil && s.receiver != nil {
-			s.receiver.noteFailure(s.local, int64(result.Tag>>32), &result)
+		if result.Err != nil {
+			for _, r := range s.receivers {
+				r.noteFailure(s.local, int64(result.Tag>>32), &result)
+			}
 		}
 	}
 }

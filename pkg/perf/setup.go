@@ -21,13 +21,13 @@ import (
 func decimalText[T int | int32 | int64](n T) string { return strconv.FormatInt(int64(n), 10) }
 
 func (r *run) setup(ctx context.Context, zero time.Time, reached bool) Setup {
-	s := Setup{Kind: "producer", Shard: r.Shard, Start: zero.UTC(), Resolution: r.Resolution, Settings: r.settings()}
+	s := Setup{Kind: KindProducer, Shard: r.Shard, Start: zero.UTC(), Resolution: r.Resolution, Settings: r.settings()}
 	if !r.StartAt.IsZero() {
 		s.Start = r.StartAt.UTC()
 	}
 	maps.Copy(s.Settings, producerSettings(r.config))
 	if r.receiver != nil {
-		s.Kind = "e2e"
+		s.Kind = KindEndToEnd
 		s.Settings["consumers"] = decimalText(len(r.receiver.consumers))
 		maps.Copy(s.Settings, consumerSettings(r.receiver.Consumer))
 	}
@@ -54,6 +54,8 @@ func (w Workload) settings() map[string]string {
 	}
 	if w.Payload.Counter {
 		settings["payload"] = "counter"
+	} else if w.Payload.Sample != nil { // Its records are not named, since each shard draws its own.
+		settings["payload"] = "records of " + w.Payload.Sample.Topic
 	} else if len(w.Payload.Choices) > 0 {
 		checksum := crc32.NewIEEE()
 		for _, choice := range w.Payload.Choices {

@@ -65,7 +65,8 @@ func (r *receiver) receive(m *meters, records []consume.Record, now time.Duratio
 		if stamp == nil {
 			continue
 		}
-		recorders := &m[stamp[phaseAt]].recorders
+		phase := &m[stamp[phaseAt]]
+		recorders := &phase.recorders
 		turn := int64(binary.BigEndian.Uint32(stamp[turnAt:]))
 		if r.Verify {
 			isNew := r.checks[binary.BigEndian.Uint16(stamp[senderAt:])].receive(records[i].Partition, turn)
@@ -74,6 +75,10 @@ func (r *receiver) receive(m *meters, records []consume.Record, now time.Duratio
 			}
 		}
 		received++
+		if r.counts {
+			phase.soFar.Records++
+			phase.soFar.Bytes += int64(len(records[i].Value))
+		}
 		latency := now - time.Duration(binary.BigEndian.Uint64(stamp[sentAt:]))
 		recorders[sendToReceipt].add(latency)
 		if r.paced {

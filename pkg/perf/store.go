@@ -10,10 +10,12 @@ import (
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
-const maxResultMiB = 1024
-
-// maxSteps is far more than a search takes to halve any gap to nothing.
-const maxSteps = 10_000
+const (
+	maxResultMiB = 1024
+	// maxListed is far more steps than a search takes to halve any gap to nothing.
+	maxListed = 10_000
+	maxParts  = 10_000
+)
 
 // Save writes the result as one line of JSON.
 func (r *Result) Save(file io.Writer) error {
@@ -32,26 +34,56 @@ func ReadResult(file io.Reader) (*Result, error) {
 }
 
 func decodeResult(text []byte) (*Result, error) {
+	r, partsText, err := decodeWithoutParts(text)
+	if err != nil || partsText == nil {
+		return r, err
+	}
+	parts := checkedList[storedPart]{check: atMost[storedPart](maxParts, "parts")}
+	if err := json.Unmarshal(partsText, &parts); err != nil {
+		return nil, fmt.Errorf("part %d of the result: %w", len(parts.entries)+1, err)
+	}
+	for _, part := range parts.entries {
+		r.Parts = append(r.Parts, part.result)
+	}
+	return r, nil
+}
+
+// storedPart drops any parts of its own, so that a file cannot nest them without end.
+type storedPart struct{ result *Result }
+
+func (p *storedPart) UnmarshalJSON(text []byte) (err error) {
+	p.result, _, err = decodeWithoutParts(text)
+	return err
+}
+
+func decodeWithoutParts(text []byte) (r *Result, parts json.RawMessage, err error) {
 	var file struct {
 		Result
 		Intervals checkedList[Interval] `json:"intervals"`
 		Curve     checkedList[Step]     `json:"curve"`
+		Goals     checkedList[string]   `json:"goals"`
+		Notes     checkedList[string]   `json:"notes"`
+		Parts     json.RawMessage       `json:"parts"`
 	}
 	file.Intervals.check = checkInterval
-	file.Curve.check = checkStep
-	err := json.Unmarshal(text, &file)
-	r := &file.Result
+	file.Curve.check = atMost[Step](maxListed, "steps in its curve")
+	file.Goals.check = atMost[string](maxListed, "goals")
+	file.Notes.check = atMost[string](maxListed, "notes")
+	err = json.Unmarshal(text, &file)
+	r = &file.Result
 	switch {
 	case r.Version > resultVersion:
-		return nil, fmt.Errorf("the result has version %d, which needs a newer kgo", r.Version)
+		return nil, nil, fmt.Errorf("the result has version %d, which needs a newer kgo", r.Version)
 	case err != nil:
-		return nil, fmt.Errorf("it is not a saved result: %w", err)
+		return nil, nil, fmt.Errorf("it is not a saved result: %w", err)
 	case r.Version < 1 || r.Setup.Kind == "":
-		return nil, errors.New("it is not a saved result, which --save writes; --output json prints only a summary")
+		return nil, nil, errors.New("it is not a saved result, which --save writes; --output json prints only a summary")
 	}
 	r.Intervals = file.Intervals.entries
 	r.Curve = file.Curve.entries
-	return r, r.validate()
+	r.Goals = file.Goals.entries
+	r.Notes = file.Notes.entries
+	return r, file.Parts, r.validate()
 }
 
 // checkedList stops at its first bad entry. Three bytes of JSON can make an entry that takes sixty of memory.
@@ -88,11 +120,13 @@ func checkInterval(earlier []Interval, interval Interval) error {
 	return nil
 }
 
-func checkStep(earlier []Step, _ Step) error {
-	if len(earlier) == maxSteps {
-		return fmt.Errorf("the result's curve has more than the limit of %d steps", maxSteps)
+func atMost[T any](limit int, what string) func([]T, T) error {
+	return func(earlier []T, _ T) error {
+		if len(earlier) == limit {
+			return fmt.Errorf("the result has more than the limit of %d %s", limit, what)
+		}
+		return nil
 	}
-	return nil
 }
 
 func (r *Result) validate() error {

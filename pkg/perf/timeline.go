@@ -2,6 +2,7 @@ package perf
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -24,8 +25,7 @@ type timeline struct {
 }
 
 // newTimeline begins now, at the workload's start, or else at the next interval after that.
-func newTimeline(w *Workload) *timeline {
-	now := time.Now()
+func newTimeline(w *Workload, now time.Time) *timeline {
 	t := &timeline{Workload: w, zero: now}
 	if !w.StartAt.IsZero() {
 		t.zero = now.Add(w.StartAt.Sub(now)) // on the monotonic clock
@@ -40,7 +40,17 @@ func (t *timeline) boundary(index int) time.Time {
 	return t.zero.Add(time.Duration(index) * t.Resolution)
 }
 
-// run returns when ctx ends.
+// start cuts intervals until stop is called, whatever becomes of ctx.
+func (t *timeline) start(ctx context.Context) (stop func()) {
+	var ticking sync.WaitGroup
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	ticking.Go(func() { t.run(ctx) })
+	return func() {
+		cancel()
+		ticking.Wait()
+	}
+}
+
 func (t *timeline) run(ctx context.Context) {
 	var windows, progress <-chan time.Time
 	if t.OnWindow != nil {
