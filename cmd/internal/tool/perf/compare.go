@@ -87,15 +87,27 @@ type comparison struct {
 }
 
 type comparedFigure struct {
+	Part  string  `json:"part,omitempty"`
 	Name  string  `json:"name"`
 	Unit  string  `json:"unit"`
 	Base  float64 `json:"base"`
 	New   float64 `json:"new"`
 	Worse bool    `json:"beyond_tolerance"`
+	Tie   bool    `json:"tie,omitempty"`
 }
 
 func comparedFrom(c perf.Change) comparedFigure {
-	return comparedFigure{Name: c.Figure.String(), Unit: unitOf(c.Figure), Base: c.Base, New: c.New, Worse: c.Worse}
+	return comparedFigure{
+		Part: c.Part, Name: c.Figure.String(), Unit: unitOf(c.Figure), Base: c.Base, New: c.New,
+		Worse: c.Worse, Tie: c.Tie,
+	}
+}
+
+func titleOf(c perf.Change) string {
+	if c.Part == "" {
+		return c.Figure.String()
+	}
+	return fmt.Sprintf("%v of %s", c.Figure, c.Part)
 }
 
 func unitOf(figure perf.Figure) string {
@@ -108,7 +120,7 @@ func unitOf(figure perf.Figure) string {
 func (c comparison) Misses() (misses []string) {
 	for _, change := range c.changes {
 		if change.Worse {
-			misses = append(misses, fmt.Sprintf("%v went from %s to %s (%s), beyond %s", change.Figure,
+			misses = append(misses, fmt.Sprintf("%v went from %s to %s (%s), beyond %s", titleOf(change),
 				figureText(change.Figure, change.Base), figureText(change.Figure, change.New),
 				changeText(change.Base, change.New), c.tolerance))
 		}
@@ -123,9 +135,11 @@ func (c comparison) Table(p *output.Printer) {
 	for _, change := range c.changes {
 		outcome := "ok"
 		if change.Worse {
-			outcome = "worse"
+			outcome = outcomeWorse
+		} else if change.Tie {
+			outcome = outcomeTie
 		}
-		t.add(change.Figure.String(), figureText(change.Figure, change.Base), figureText(change.Figure, change.New),
+		t.add(titleOf(change), figureText(change.Figure, change.Base), figureText(change.Figure, change.New),
 			changeText(change.Base, change.New), outcome)
 	}
 	t.print(p)

@@ -81,7 +81,7 @@ func (o *endToEndOptions) check(rules *cli.Rules) {
 	rules.Check(!negative && o.headers <= mostHeaders && max(o.headerKeySize, o.headerSize) <= largestHeader,
 		"there may be 0 to 1000 headers, with keys and values of up to 1 MiB")
 	o.oneAtATime = !rules.Has("throughput")
-	if rules.Has("record-key-size") || o.oneAtATime && !rules.Has("key-distribution") {
+	if rules.Has("record-key-size") || o.oneAtATime && !rules.Has("key-distribution", "payload-topic") {
 		o.workload.Keys = perf.Keys{Order: perf.OneKey, Count: int64(o.keySize)}
 	}
 	o.checkRun(rules)

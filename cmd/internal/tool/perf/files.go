@@ -42,7 +42,11 @@ func (f *resultFiles) check(context.Context) error {
 func (f *resultFiles) write(result *perf.Result) error {
 	var failures cli.Failures
 	failures.Add(writeFile(f.saveTo, result.Save))
-	failures.Add(writeFile(f.histogramLog, result.WriteHistogramLog))
+	if f.histogramLog != "" && result.Setup.Kind == perf.KindSweep {
+		failures.Add(errors.New("--histogram-log takes one run, and a sweep has many"))
+	} else {
+		failures.Add(writeFile(f.histogramLog, result.WriteHistogramLog))
+	}
 	return failures.Err()
 }
 

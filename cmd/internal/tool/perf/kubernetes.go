@@ -28,7 +28,7 @@ type kubernetesOptions struct {
 func newKubernetes(env *cli.Env) *cobra.Command {
 	o := &kubernetesOptions{env: env}
 	return cli.Command{
-		Use:   "kubernetes --image IMAGE --workers N -- producer|e2e FLAG...",
+		Use:   "kubernetes --image IMAGE --workers N -- producer|e2e|sweep|run FLAG...",
 		Short: "Print a Kubernetes Job that shares a workload out among pods",
 		Example: `  kubectl create secret generic kafka --from-file=client.properties
   kgo perf kubernetes --image registry.example/kgo --workers 8 --secret kafka --name nightly -- \
@@ -65,15 +65,11 @@ func (o *kubernetesOptions) check(rules *cli.Rules) {
 		o.job.Name = "kgo-perf-" + strings.ToLower(rand.Text()[:8])
 	}
 	rules.Required("image", "workers")
-	rules.Check(len(o.workload) > 0 && workerCommands()[o.workload[0]] != nil,
-		"after --, give the workload: producer or e2e, with its flags")
+	rules.Check(len(o.workload) > 0 && slices.Contains([]string{"producer", "e2e", "sweep", "run"}, o.workload[0]),
+		"after --, give the workload: producer, e2e, sweep or run, with its flags")
 	rules.Check(regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,55}[a-z0-9])?$`).MatchString(o.job.Name),
 		"--name must be up to 57 lower-case letters, digits and hyphens")
 	rules.Check(o.startIn >= 0, "--start-in cannot be negative")
-}
-
-func workerCommands() map[string]func(*cli.Env) *cobra.Command {
-	return map[string]func(*cli.Env) *cobra.Command{"producer": newProducer, "e2e": newEndToEnd}
 }
 
 func (o *kubernetesOptions) run(context.Context) (output.Result, error) {
@@ -98,7 +94,11 @@ func (v verbatim) Table(p *output.Printer) { v.Java(p) }
 // manifest.
 func (o *kubernetesOptions) workerArgs() ([]string, error) {
 	name := o.workload[0]
-	command := workerCommands()[name](o.env)
+	run := newRunOptions(o.env)
+	command := map[string]func(*cli.Env) *cobra.Command{
+		"producer": newProducer, "e2e": newEndToEnd, "sweep": newSweep,
+		"run": func(*cli.Env) *cobra.Command { return run.command() },
+	}[name](o.env)
 	args, err := cli.Normalize(command.Flags(), o.workload[1:])
 	if err != nil {
 		return nil, err
@@ -110,18 +110,27 @@ func (o *kubernetesOptions) workerArgs() ([]string, error) {
 	}
 	start := o.env.Now().Add(o.startIn).UTC().Format(time.RFC3339)
 	args = append(args, "--results-topic="+o.resultsTopic, "--run="+o.job.Name, "--start-at="+start)
-	namesCluster := func(arg string) bool { return strings.Contains(arg, "bootstrap") }
 	if o.job.Secret != "" {
 		args = append(args, "--command-config="+manifest.SecretMount+"/client.properties")
-	} else if !slices.ContainsFunc(args, namesCluster) {
+	}
+	flags := command.Flags()
+	err = flags.Parse(append(args, fmt.Sprint("--shard=0/", o.job.Workers)))
+	if err != nil || flags.NArg() > 0 && name != "run" {
+		return nil, cli.Misusef("the workload has a word that kgo perf %s does not take, or a bad value", name)
+	}
+	err = command.PreRunE(command, flags.Args())
+	if err == nil && name == "run" {
+		args, err = o.shipFiles(run, args)
+	}
+	if err != nil {
+		return nil, err
+	}
+	namesCluster := func(arg string) bool { return strings.Contains(arg, "bootstrap") }
+	if o.job.Secret == "" && !slices.ContainsFunc(args, namesCluster) && run.driver.Producer["bootstrap.servers"] == "" {
 		return nil, cli.Misuse("the workload needs a --bootstrap-server that pods can reach, " +
 			"or a --secret that names one")
 	}
-	err = command.Flags().Parse(append(args, fmt.Sprint("--shard=0/", o.job.Workers)))
-	if err != nil || command.Flags().NArg() > 0 {
-		return nil, cli.Misusef("the workload has a word that kgo perf %s does not take, or a bad value", name)
-	}
-	return slices.Concat([]string{"perf", name}, args), command.PreRunE(command, nil)
+	return slices.Concat([]string{"perf", name}, args), nil
 }
 
 func refuseInPod(arg string) error {
@@ -146,7 +155,3 @@ func refuseInPod(arg string) error {
 
 const secretsBelong = "credentials and security settings belong in the client.properties of a --secret, " +
 	"not in a manifest"
-
-func isSecurityKey(key string) bool {
-	return regexp.MustCompile(`(?i)^\s*(sasl|ssl)\.|password|secret|token|auth|credential`).MatchString(key)
-}

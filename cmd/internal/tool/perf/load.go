@@ -60,5 +60,5 @@ func (l *load) prepare(ctx context.Context, defaults client.Properties) (produce
 	}
 	l.useTransactions(&config)
 	l.workload.OnProgress = l.progress()
-	return config, l.readPayloads(l.env.SayAsJava)
+	return config, l.loadPayloads(ctx, &l.workloadFlags)
 }

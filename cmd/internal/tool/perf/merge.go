@@ -58,9 +58,8 @@ func (o *mergeOptions) run(ctx context.Context) (output.Result, error) {
 		return nil, err
 	}
 	o.resultsTopic = "" // The sum is not published.
-	shown := summarize(result)
-	shown.verdict, err = o.conclude(ctx, result, result.Err())
-	return shown, err
+	judged, err := o.conclude(ctx, result, result.Err())
+	return present(result, judged), err
 }
 
 func (o *mergeOptions) collect(ctx context.Context) ([]*perf.Result, error) {

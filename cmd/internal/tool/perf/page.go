@@ -18,11 +18,18 @@ var pageFiles embed.FS
 
 // page is what page.html shows.
 type page struct {
+	Briefs   []namedBrief
 	Notes    []string
+	Sweeps   []sweepSection
 	Overview *table
 	Charts   []chartSection
 	Details  []tableSection
 	Settings *table
+}
+
+type namedBrief struct {
+	Name string
+	brief
 }
 
 type tableSection struct {
@@ -49,12 +56,35 @@ type namedRun struct {
 type runs []namedRun
 
 func (all runs) page() page {
-	p := page{Notes: all.notes(), Overview: all.overview(), Charts: all.charts(), Settings: all.settings()}
+	isSweep := func(run namedRun) bool { return run.Setup.Kind == perf.KindSweep }
+	single := slices.DeleteFunc(slices.Clone(all), isSweep)
+	p := page{
+		Notes: all.notes(), Sweeps: all.sweeps(), Overview: single.overview(), Charts: single.lines().charts(),
+		Settings: all.settings(),
+	}
 	for _, run := range all {
+		name := run.name
+		if run.Name != "" {
+			name += ": " + run.Name
+		}
+		p.Briefs = append(p.Briefs, namedBrief{Name: name, brief: briefOf(run.Result)})
+	}
+	for _, run := range single {
 		tables := append(tablesOf(run.Result), curveTable(run.Curve))
+		if run.Setup.Kind == perf.KindMix {
+			tables = append(mixTables(run.Result), generatorTable(run.Result))
+		}
 		p.Details = append(p.Details, tableSection{Title: run.name, Tables: tables})
 	}
 	return p
+}
+
+// lines has the loads and groups of a mix that is shown alone, and else the runs themselves.
+func (all runs) lines() runs {
+	if len(all) != 1 || len(all[0].Parts) == 0 {
+		return all
+	}
+	return output.Map(all[0].Parts, func(part *perf.Result) namedRun { return namedRun{name: part.Name, Result: part} })
 }
 
 func (all runs) notes() (notes []string) {
@@ -62,14 +92,8 @@ func (all runs) notes() (notes []string) {
 		notes = append(notes, sandboxNote)
 	}
 	for _, run := range all {
-		if err := run.Err(); err != nil {
-			notes = append(notes, run.name+": "+err.Error()+".")
-		}
-		if note := limitNote(run.Result); note != "" {
-			notes = append(notes, run.name+": "+note)
-		}
-		if run.Delivery != nil && !run.Delivery.OK() {
-			notes = append(notes, run.name+": records were lost, repeated or reordered.")
+		for _, note := range run.Notes {
+			notes = append(notes, run.name+": "+note+".")
 		}
 	}
 	return notes

@@ -14,6 +14,8 @@ func New(env *cli.Env) *cobra.Command {
 		newConsumer(env),
 		newEndToEnd(env),
 		newSearch(env),
+		newSweep(env),
+		newRun(env),
 		newCompare(env),
 		newReport(env),
 		newMerge(env),

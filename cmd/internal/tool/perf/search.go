@@ -17,6 +17,8 @@ import (
 	"github.com/kgo-cli/kgo/pkg/produce"
 )
 
+const maxSearchRepeats = 100
+
 type searchOptions struct {
 	load
 	search    perf.Search
@@ -46,6 +48,8 @@ func (o *searchOptions) addFlags(flags *pflag.FlagSet) {
 		"`limit` that a rate must hold, such as 'p99<20ms'; may be repeated")
 	flags.Float64Var(&o.search.Least, "min-throughput", 1000, "first `rate` to try, in records a second")
 	flags.Float64Var(&o.search.Most, "max-throughput", 0, "highest `rate` to try (default: no limit)")
+	flags.IntVar(&o.search.Repeats, "repeats", 3,
+		"`number` of runs that settle each of the two rates that the answer lies between")
 	flags.Var(&o.precision, "precision", "how near the answer must be")
 	flags.IntVar(&o.readback.Consumers, "consumers", 0,
 		"read records back with this `number` of consumers, and hold the goal from end to end")
@@ -67,6 +71,7 @@ func (o *searchOptions) check(rules *cli.Rules) {
 	}
 	rules.Check(o.search.Least > 0 && (o.search.Most == 0 || o.search.Most >= o.search.Least),
 		"--min-throughput must be above 0, and at most --max-throughput")
+	rules.Check(o.search.Repeats > 0 && o.search.Repeats <= maxSearchRepeats, "--repeats must be from 1 to 100")
 	rules.Check(o.precision > 0, "--precision must be above 0")
 	rules.Check(o.readback.Consumers >= 0, "--consumers must be 0 or more")
 	o.search.Precision = float64(o.precision)
@@ -94,7 +99,7 @@ func (o *searchOptions) run(ctx context.Context) (output.Result, error) {
 
 	o.search.Try = func(rate float64) (*perf.Result, error) { return o.try(ctx, config, rate) }
 	o.search.Miss = func(result *perf.Result) string {
-		misses, err := missed(o.goals, result)
+		misses, err := missed(o.goals, alone(result))
 		return strings.Join(misses, "; ") + output.ErrorText(err)
 	}
 	curve, best, err := o.search.Run()

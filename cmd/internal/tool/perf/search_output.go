@@ -2,6 +2,7 @@ package perf
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/perf"
@@ -36,10 +37,18 @@ func (s searchSummary) Table(p *output.Printer) {
 }
 
 func curveTable(curve []perf.Step) *table {
-	t := newTable("Target, records/s", "Achieved", "p50, ms", "p99, ms", "Max, ms", "Outcome")
+	t := newTable("Target, records/s", "Achieved", "p50, ms", "p99, ms", "Max, ms", "Held", "Spread of p99", "Outcome")
 	for _, step := range curve {
+		held := output.Missing // The first release did not count runs.
+		if step.Runs > 0 {
+			held = fmt.Sprintf("%d of %d", step.Held, step.Runs)
+		}
+		spread := output.Missing
+		if step.Runs > 1 {
+			spread = inMillis(step.P99Min) + " to " + inMillis(step.P99Max)
+		}
 		t.add(whole(step.Rate), whole(step.Achieved), inMillis(step.P50), inMillis(step.P99), inMillis(step.Max),
-			outcomeOf(step))
+			held, spread, outcomeOf(step))
 	}
 	return t
 }

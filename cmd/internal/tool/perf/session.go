@@ -3,6 +3,7 @@ package perf
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -19,11 +20,15 @@ type session struct {
 	cluster *connect.Cluster
 	files   resultFiles
 	goals   []goal
+	// payloads has those that were read, by their source, since the loads of a command may share one.
+	payloads map[string]perf.Payload
 
 	resultsTopic, runID string
 }
 
-func newSession(env *cli.Env) session { return session{env: env, cluster: &connect.Cluster{Env: env}} }
+func newSession(env *cli.Env) session {
+	return session{env: env, cluster: &connect.Cluster{Env: env}, payloads: map[string]perf.Payload{}}
+}
 
 func (s *session) assert() *cli.Assert {
 	return &cli.Assert{
@@ -81,10 +86,34 @@ func (s *session) conclude(ctx context.Context, result *perf.Result, runErr erro
 	if onSandbox(result) {
 		s.env.Notice(sandboxNote)
 	}
+	s.addGoals(result)
 	failures := cli.Failures{runErr}
 	failures.Add(s.files.write(result))
 	failures.Add(s.publish(ctx, result))
-	judged, err := judge(s.goals, result)
+	judged, err := judge(result)
 	failures.Add(err)
 	return judged, failures.Err()
+}
+
+// addGoals keeps the command's goals with the result, whose report opens with them.
+func (s *session) addGoals(result *perf.Result) {
+	for _, g := range s.goals {
+		if !slices.Contains(result.Goals, g.String()) {
+			result.Goals = append(result.Goals, g.String())
+		}
+	}
+}
+
+// present returns the summary that suits a result's kind.
+func present(result *perf.Result, judged verdict) output.Result {
+	switch result.Setup.Kind {
+	case perf.KindSweep:
+		return summarizeSweep(result, judged)
+	case perf.KindMix:
+		return summarizeMix(result, judged)
+	default:
+		s := summarize(result)
+		s.verdict = judged
+		return s
+	}
 }

@@ -19,6 +19,7 @@ type workloadFlags struct {
 
 	throughput                    float64
 	payloadFile, payloadDelimiter string
+	payloadTopic                  string
 	delimiter                     *regexp.Regexp // nil for lines
 	keyDistribution, arrivals     string
 	seed                          int64
@@ -46,6 +47,8 @@ func (f *workloadFlags) addRecordFlags(flags *pflag.FlagSet) {
 // addShapeFlags defines those that kgo adds.
 func (f *workloadFlags) addShapeFlags(flags *pflag.FlagSet) {
 	w := &f.workload
+	flags.StringVar(&f.payloadTopic, "payload-topic", "",
+		"send the keys and values of the newest records of the topic with this `name`")
 	flags.IntVar(&w.Producers, "producers", 1, "`number` of producers that share the load")
 	flags.StringVar(&f.arrivals, "arrivals", "constant", "`spacing` of records: constant or poisson")
 	flags.Float64Var(&w.Payload.Compressibility, "compressibility", 0,
@@ -77,7 +80,10 @@ func (f *workloadFlags) addTimeFlags(flags *pflag.FlagSet) {
 
 func (f *workloadFlags) checkRecords(rules *cli.Rules) {
 	w := &f.workload
-	rules.ExactlyOne("record-size", "payload-file", "payload-monotonic")
+	rules.ExactlyOne("record-size", "payload-file", "payload-monotonic", "payload-topic")
+	rules.Check(f.payloadTopic != "" || !rules.Has("payload-topic"), "--payload-topic needs a name")
+	rules.Check(f.payloadTopic == "" || f.payloadTopic != w.Topic,
+		"--payload-topic is the topic to load, whose readers would get its records again")
 	rules.Needs("compressibility", "record-size")
 	rules.Check(f.transactionMillis > 0, "--transaction-duration-ms must be greater than 0")
 	rules.Check(w.Producers > 0, "--producers must be greater than 0")

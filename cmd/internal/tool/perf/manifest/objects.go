@@ -22,6 +22,12 @@ type metadata struct {
 	Namespace quoted `yaml:",omitempty"`
 }
 
+type configMap struct {
+	header     `yaml:",inline"`
+	Data       map[quoted]quoted
+	BinaryData map[quoted]quoted `yaml:"binaryData,omitempty"`
+}
+
 type job struct {
 	header `yaml:",inline"`
 	Spec   struct {
@@ -78,8 +84,9 @@ type mount struct {
 }
 
 type volume struct {
-	Name   string
-	Secret *secretSource `yaml:",omitempty"`
+	Name      string
+	Secret    *secretSource `yaml:",omitempty"`
+	ConfigMap *metadata     `yaml:"configMap,omitempty"`
 }
 
 type secretSource struct {
