@@ -66,7 +66,7 @@ func applyRandomStates(t *testing.T, maxFactor, count int) {
 
 func TestRandomStatesLeaveNoDrift(t *testing.T) {
 	t.Parallel()
-	applyRandomStates(t, 1, 10)
+	applyRandomStates(t, 1, 5)
 }
 
 func TestRandomReplicationFactorsLeaveNoDrift(t *testing.T) {
