@@ -31,6 +31,8 @@ type Reading struct {
 	Rate    move.Rate
 
 	selection records.Selection
+	decoding  records.Decoding
+	stages    pipeline.Stages
 	acceptGap bool
 
 	mu       sync.Mutex
@@ -40,14 +42,12 @@ type Reading struct {
 // AddFlags defines --topic, the filters, the time range and the limits of the rate.
 func (r *Reading) AddFlags(flags *pflag.FlagSet) {
 	r.selection.Env = r.Env
+	r.decoding.Env = r.Env
 	flags.StringVar(&r.Topic, "topic", "", "`name` of a topic, several with commas, or a regex of whole names")
 	r.selection.AddFlags(flags)
+	r.decoding.AddFlags(flags)
 	flags.Int64Var(&r.Rate.Records, "throughput", 0, "write at most this `number` of records a second")
 	flags.Int64Var(&r.Rate.Bytes, "throttle", 0, "write at most this many `bytes` a second, as they are compressed")
-}
-
-// AddGapFlag defines --accept-gap, for a source that has retention.
-func (r *Reading) AddGapFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.acceptGap, "accept-gap", false, "go on if retention has removed records before they were read")
 }
 
@@ -57,6 +57,8 @@ func SelectionFlags() []string { return append(records.FilterFlags(), "from-time
 // Check reads the flags.
 func (r *Reading) Check(rules *cli.Rules) {
 	r.selection.Check(rules)
+	r.decoding.Check(rules)
+	rules.Needs("decode", records.FilterFlags()...) // Records are written as they are, so only a filter sees the JSON.
 	from, until := r.selection.From, r.selection.Until
 	rules.Check(until.IsZero() || !from.After(until), "--from-time is later than --until-time")
 	rules.Check(r.Rate.Records > 0 || !rules.Has("throughput"), "--throughput must be 1 or more")
@@ -68,7 +70,20 @@ func (r *Reading) Check(rules *cli.Rules) {
 	}
 }
 
-// Selection is what the flags select.
+// Attach sets the filters up. A cluster's properties may name the schema registry. The caller must call Close.
+func (r *Reading) Attach(ctx context.Context, cluster *connect.Cluster) error {
+	properties := func(ctx context.Context) (client.Properties, error) { return cluster.Properties(ctx, nil) }
+	if err := r.decoding.Attach(ctx, &r.stages, properties); err != nil {
+		return err
+	}
+	r.selection.Attach(&r.stages)
+	return nil
+}
+
+// Close ends the connections to the schema registry.
+func (r *Reading) Close() { r.decoding.Close() }
+
+// Selection is what the flags select, after Attach.
 func (r *Reading) Selection() move.Selection {
 	s := move.Everything()
 	if !r.selection.From.IsZero() {
@@ -77,8 +92,14 @@ func (r *Reading) Selection() move.Selection {
 	if !r.selection.Until.IsZero() {
 		s.Until = move.At(r.selection.Until)
 	}
-	r.selection.Attach(&s.Stages)
+	s.Stages = r.stages
 	s.Filter = r.selection.FilterText()
+	if r.stages.DecodeKey != nil {
+		s.Filter += " --decode key"
+	}
+	if r.stages.DecodeValue != nil {
+		s.Filter += " --decode value"
+	}
 	s.AcceptGap = r.acceptGap
 	s.OnFilterFailures = func(failures pipeline.FilterFailures) {
 		r.mu.Lock()

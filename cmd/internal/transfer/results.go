@@ -64,8 +64,9 @@ func printCreation(p *output.Printer, topic copyjob.TopicSummary) {
 	if p.DryRun {
 		verb = "Would create"
 	}
-	p.Println(output.Harmless(fmt.Sprintf("%s topic %s with %d partition%s: %s",
-		verb, topic.Target, topic.Partitions, output.Plural(int(topic.Partitions)), strings.Join(settings, ", "))))
+	p.Println(output.Harmless(fmt.Sprintf("%s topic %s with %d partition%s and replication factor %d: %s",
+		verb, topic.Target, topic.Partitions, output.Plural(int(topic.Partitions)), topic.ReplicationFactor,
+		strings.Join(settings, ", "))))
 	for _, setting := range topic.LeftOut {
 		p.Println(output.Harmless(fmt.Sprintf("  left out %s: %s", setting.Name, setting.Reason)))
 	}

@@ -63,7 +63,7 @@ func (w *Writing) Check(rules *cli.Rules) {
 	rules.Excludes("groups", "repartition")
 	rules.Needs("partitions", "repartition")
 	rules.Excludes("verify", "config", "partitions", "replication-factor", "at-least-once", "accept-new-timestamps",
-		"accept-expiry", "throughput", "throttle", "dry-run", "yes")
+		"accept-expiry", "accept-gap", "throughput", "throttle", "dry-run", "yes")
 	rules.Check(j.Partitions > 0 || !rules.Has("partitions"), "--partitions must be 1 or more")
 	rules.Check(w.replicationFactor > 0 && w.replicationFactor <= math.MaxInt16 || !rules.Has("replication-factor"),
 		"--replication-factor must be between 1 and 32767")

@@ -98,7 +98,7 @@ func (b *Backup) Locate(ctx context.Context, at move.Place, partitions []client.
 		switch at {
 		case move.Start:
 			offsets[tp] = b.log(tp).Start
-		case move.End:
+		case move.End, move.HighWatermark:
 			offsets[tp] = b.log(tp).Next
 		default:
 			offsets[tp], err = b.findTime(ctx, tp, int64(at))

@@ -74,6 +74,9 @@ func (r *Run) plan(ctx context.Context, catalog move.Catalog) (_ *Summary, err e
 	if err := errors.Join(refusals...); err != nil {
 		return nil, err
 	}
+	if hidden := move.HiddenRecords(r.spans); hidden != "" {
+		r.Notice(hidden)
+	}
 	r.summarize()
 	return &r.summary, nil
 }

@@ -6,13 +6,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/ops/move"
 	"github.com/kgo-cli/kgo/internal/units"
-	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -37,6 +37,24 @@ func (p *plan) checkTargets(ctx context.Context, progress saved) error {
 		refusals = append(refusals, p.checkRetention(ctx, progress))
 	}
 	return errors.Join(refusals...)
+}
+
+// warn says why a copy that succeeds may still leave the target unlike its source.
+func (p *plan) warn(states map[client.TopicPartition]*partitionState) {
+	j := p.job
+	if hidden := move.HiddenRecords(p.spans); hidden != "" && !j.follows() {
+		j.Notice(hidden)
+	}
+	for _, r := range p.routes {
+		appends := slices.ContainsFunc(r.source.List(), func(tp client.TopicPartition) bool {
+			state := states[tp]
+			return state.committed == nil && state.oldKey == state.key && state.value.TargetNext > 0
+		})
+		if appends && j.Filter == "" {
+			j.Notice(fmt.Sprintf("topic %q on the target has had records that are not from job %q, which adds to them",
+				r.target.name, j.Name))
+		}
+	}
 }
 
 // retention is 0 for a topic that deletes nothing by age, or that counts the age from the copy.
@@ -154,7 +172,7 @@ func (p *plan) targetEnds(ctx context.Context, sources []client.TopicPartition) 
 			targets = append(targets, client.TopicPartition{Topic: t.name, Partition: tp.Partition})
 		}
 	}
-	return p.job.Target.List(ctx, admin.LatestOffset, targets)
+	return p.job.Target.Locate(ctx, move.HighWatermark, targets)
 }
 
 func lostByTarget(p *partitionState, end int64) error {

@@ -239,3 +239,47 @@ func TestVerifyFindsEachKindOfDifference(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestRecordsBehindAnOpenTransactionAreNotPassedOffAsCopied(t *testing.T) {
+	r := newRig(t, 30)
+	r.groups = nil
+	writer := kafkatest.Peer(t, r.from.Addresses, kgo.TransactionalID("open"))
+	kafkatest.Must(t, writer.BeginTransaction())
+	kafkatest.Must(t, writer.ProduceSync(r.ctx, kafkatest.Record("t", "late")).FirstErr())
+	j := r.job()
+	var said string
+	j.Notice = func(message string) { said += message }
+	r.run(j)
+	if !strings.Contains(said, "up to 1 records of the source lie behind open") || r.verify(r.job()).Equal {
+		t.Errorf("it said %q, or the sides were found equal", said)
+	}
+	kafkatest.Must(t, writer.EndTransaction(r.ctx, kgo.TryCommit))
+	r.from.AwaitStable(t)
+	r.run(r.job())
+	r.wantEqual()
+}
+
+func TestVerifyAllowsOnlyForCompactionThatALaterRecordExplains(t *testing.T) {
+	r := newRig(t, 30)
+	r.groups = nil
+	peer := kafkatest.Peer(t, r.from.Addresses, kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	for _, key := range []string{"replaced", "lost", "replaced"} {
+		kafkatest.Must(t, peer.ProduceSync(r.ctx, &kgo.Record{Topic: "t", Key: []byte(key), Value: []byte("v")}).FirstErr())
+	}
+	// The job sees what it would on a replica that lacks the first two of those.
+	end := r.from.Ends(t, true)[0]
+	j := r.job()
+	j.Stages.Filter = func(_ context.Context, record *consume.Record) (bool, error) {
+		return record.Partition != 0 || record.Offset < end-3 || record.Offset == end-1, nil
+	}
+	r.run(j)
+	if got := r.verify(r.job()).Topics[0]; got.Missing != 2 {
+		t.Errorf("without compaction: %+v", got)
+	}
+	resource := admin.Resource{Type: admin.TopicResource, Name: "t"}
+	changes := map[admin.Resource]admin.ConfigChange{resource: {Set: map[string]string{"cleanup.policy": "compact"}}}
+	kafkatest.Must(t, kafkatest.Admin(t, r.from.Addresses).AlterConfigs(r.ctx, changes)[resource])
+	if got := r.verify(r.job()).Topics[0]; got.Missing != 1 || got.Compacted != 1 {
+		t.Errorf("with compaction: %+v", got)
+	}
+}

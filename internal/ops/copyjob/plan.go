@@ -91,12 +91,14 @@ func (j *Job) Plan(ctx context.Context) error {
 			return fmt.Errorf("topic %q on the target: %w", r.target.name, err)
 		}
 	}
-	if _, err := p.resume(ctx, p.partitions(), progress, p.spans); err != nil {
+	states, err := p.resume(ctx, p.partitions(), progress, p.spans)
+	if err != nil {
 		return err
 	}
 	if err := p.checkTargets(ctx, progress); err != nil {
 		return err
 	}
+	p.warn(states)
 	j.plan = p
 	j.latest = progress
 	return nil

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/ops/move"
 	"github.com/kgo-cli/kgo/internal/request/backoff"
-	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
@@ -108,7 +107,7 @@ func (j *Job) readProgress(ctx context.Context) (saved, error) {
 func (j *Job) awaitStable(ctx context.Context, partition int32) error {
 	tp := client.TopicPartition{Topic: j.ProgressTopic, Partition: partition}
 	only := []client.TopicPartition{tp}
-	written, err := j.Target.List(ctx, admin.LatestOffset, only)
+	written, err := j.Target.Locate(ctx, move.HighWatermark, only)
 	if err != nil {
 		return err
 	}

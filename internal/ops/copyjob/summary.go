@@ -21,10 +21,11 @@ type TopicSummary struct {
 	Topic      string `json:"topic"`
 	Target     string `json:"target"`
 	Partitions int32  `json:"partitions"`
-	// Created is true if the target lacked the topic. It then has the Settings, and not those that are LeftOut.
-	Created  bool              `json:"created"`
-	Settings map[string]string `json:"settings,omitempty"`
-	LeftOut  []LeftOut         `json:"leftOut,omitempty"`
+	// Created is true if the target lacked the topic. The next fields then say how it is made.
+	Created           bool              `json:"created"`
+	ReplicationFactor int16             `json:"replicationFactor,omitempty"`
+	Settings          map[string]string `json:"settings,omitempty"`
+	LeftOut           []LeftOut         `json:"leftOut,omitempty"`
 	move.Tally
 }
 
@@ -49,6 +50,7 @@ func (j *Job) Summary() Summary {
 		topic := TopicSummary{Topic: r.source.Name, Target: r.target.name, Partitions: r.target.partitions}
 		if r.creation != nil {
 			topic.Created = true
+			topic.ReplicationFactor = r.creation.ReplicationFactor
 			topic.Settings = r.creation.Configs
 			topic.LeftOut = r.leftOut
 		}

@@ -92,6 +92,9 @@ func (j *Job) Verify(ctx context.Context) (Verdict, error) {
 			verdict.Differences = append(verdict.Differences, topic.first)
 		}
 	}
+	if hidden := move.HiddenRecords(p.spans); hidden != "" {
+		verdict.Differences = append(verdict.Differences, hidden)
+	}
 	if len(j.Groups) > 0 && !p.progressTopic.exists {
 		return Verdict{}, fmt.Errorf("groups cannot be compared without the progress of job %q", j.Name)
 	}

@@ -82,7 +82,10 @@ func describe(topic admin.Topic) Topic {
 // Locate implements Source.
 func (c *Cluster) Locate(ctx context.Context, at Place, partitions []client.TopicPartition) (Offsets, error) {
 	if at == Start {
-		return c.List(ctx, admin.EarliestOffset, partitions)
+		return c.list(ctx, admin.EarliestOffset, partitions)
+	}
+	if at == HighWatermark {
+		return c.list(ctx, admin.LatestOffset, partitions)
 	}
 	// Only a consumer tells where the committed records end. One that starts at its end fetches nothing.
 	config := c.consumerConfig()
@@ -104,8 +107,8 @@ func (c *Cluster) Locate(ctx context.Context, at Place, partitions []client.Topi
 	return reader.Positions(), nil
 }
 
-// List is [admin.Admin.ListOffsets] that waits for leaders, and fails as a whole.
-func (c *Cluster) List(ctx context.Context, at int64, partitions []client.TopicPartition) (Offsets, error) {
+// list is [admin.Admin.ListOffsets] that waits for leaders, and fails as a whole.
+func (c *Cluster) list(ctx context.Context, at int64, partitions []client.TopicPartition) (Offsets, error) {
 	offsets := Offsets{}
 	err := c.Client.Retry(ctx, func(ctx context.Context) error {
 		for _, found := range admin.New(c.Client).ListOffsets(ctx, at, partitions...) {

@@ -88,7 +88,28 @@ func Select(pattern *topicpattern.Pattern, all []string) (selected []string, err
 }
 
 // Span is what a partition has, from Start to End, and what is selected of it, from From to Until.
-type Span struct{ Start, From, Until, End int64 }
+type Span struct {
+	Start, From, Until, End int64
+	// Hidden counts the offsets after End, which an open transaction hides, if the selection reaches that far.
+	Hidden int64
+}
+
+// HiddenRecords says what open transactions keep from being read, and is empty if nothing.
+func HiddenRecords(spans map[client.TopicPartition]Span) string {
+	var total int64
+	var first client.TopicPartition
+	for tp, span := range spans {
+		if span.Hidden > 0 && (total == 0 || tp.Compare(first) < 0) {
+			first = tp
+		}
+		total += span.Hidden
+	}
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("up to %d records of the source lie behind open transactions, such as the one at offset %d of %v, "+
+		"and cannot be read until those end", total, spans[first].End, first)
+}
 
 // Spans looks the selection up. For a selection without an end, Until is the present end.
 func (s Selection) Spans(
@@ -99,7 +120,7 @@ func (s Selection) Spans(
 		until = End
 	}
 	found := map[Place]Offsets{}
-	for _, place := range []Place{Start, s.From, until, End} {
+	for _, place := range []Place{HighWatermark, Start, s.From, until, End} {
 		if found[place] != nil {
 			continue
 		}
@@ -111,7 +132,11 @@ func (s Selection) Spans(
 	}
 	spans := make(map[client.TopicPartition]Span, len(partitions))
 	for _, tp := range partitions {
-		spans[tp] = Span{Start: found[Start][tp], From: found[s.From][tp], Until: found[until][tp], End: found[End][tp]}
+		span := Span{Start: found[Start][tp], From: found[s.From][tp], Until: found[until][tp], End: found[End][tp]}
+		if span.Until == span.End {
+			span.Hidden = max(found[HighWatermark][tp]-span.End, 0)
+		}
+		spans[tp] = span
 	}
 	return spans, nil
 }

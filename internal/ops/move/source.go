@@ -54,6 +54,8 @@ const (
 	// End is before the first open transaction.
 	End Place = -1 - iota
 	Start
+	// HighWatermark is the end with the records that an open transaction hides.
+	HighWatermark
 	// Never is for a reader that follows its partitions.
 	Never
 )

@@ -43,7 +43,6 @@ and kgo consume --dir searches one.`,
 			flags.StringVar(&o.dir, "dir", "", "`folder` of the backup, which is created if need be")
 			flags.BoolVar(&o.verifies, "verify", false, "read and check the whole backup, without a cluster")
 			o.AddFlags(flags)
-			o.AddGapFlag(flags)
 			o.cluster.AddFlags(flags)
 			o.cluster.AddPropertyFlag(flags)
 		},
@@ -66,6 +65,10 @@ func (o *options) check(rules *cli.Rules) {
 func (o *options) run(ctx context.Context) (output.Result, error) {
 	if o.verifies {
 		return o.verify(ctx)
+	}
+	defer o.Close()
+	if err := o.Attach(ctx, &o.cluster); err != nil {
+		return nil, err
 	}
 	source, err := o.Open(ctx, &o.cluster)
 	if err != nil {

@@ -44,7 +44,6 @@ processes with the same command share the partitions.`,
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
 	o.AddFlags(flags)
-	o.AddGapFlag(flags)
 	flags.BoolVar(&o.follow, "follow", false, "go on with new records, topics and group offsets until interrupted")
 	o.source.AddFlags(flags)
 	o.source.AddPropertyFlag(flags)
@@ -56,11 +55,14 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Check(rules.Has("to-context", "to-bootstrap-server", "to-command-config", "to-topic"),
 		"name the target with --to-context, --to-bootstrap-server, --to-command-config or --to-topic")
 	rules.Excludes("follow", "until-time", "verify")
-	rules.Excludes("verify", "accept-gap")
 	o.Check(rules)
 }
 
 func (o *options) copy(ctx context.Context) (output.Result, error) {
+	defer o.Close()
+	if err := o.Attach(ctx, &o.source); err != nil {
+		return nil, err
+	}
 	source, err := o.Open(ctx, &o.source)
 	if err != nil {
 		return nil, err

@@ -50,6 +50,10 @@ after a crash, and later adds only what the backup has gained.`,
 
 // restore checks the backup before it connects.
 func (o *options) restore(ctx context.Context) (output.Result, error) {
+	defer o.Close()
+	if err := o.Attach(ctx, o.Target); err != nil {
+		return nil, err
+	}
 	stored, err := o.OpenBackup(o.dir)
 	if err != nil {
 		return nil, err
