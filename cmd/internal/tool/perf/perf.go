@@ -12,6 +12,7 @@ func New(env *cli.Env) *cobra.Command {
 	return cli.Group("perf", "Measure a cluster's throughput and latency",
 		newProducer(env),
 		newConsumer(env),
+		newShareConsumer(env),
 		newEndToEnd(env),
 		newSearch(env),
 		newSweep(env),
