@@ -27,10 +27,13 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/restore"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sandbox"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/schemas"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/shareconsume"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/sharegroups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/state"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/transactions"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/verifiable"
 )
 
 // tool is one of kgo's commands, and the Java tool that it stands in for.
@@ -63,6 +66,7 @@ func jobs() []job {
 		{"Records", []tool{
 			{"produce", "kafka-console-producer", "ConsoleProducer", produce.New},
 			{"consume", "kafka-console-consumer", "ConsoleConsumer", consume.New},
+			{"share-consume", "kafka-console-share-consumer", "ConsoleShareConsumer", shareconsume.New},
 			{"schemas", "", "", schemas.New},
 			{"avro-produce", "kafka-avro-console-producer", "ConsoleProducer", produce.NewAvro},
 			{"avro-consume", "kafka-avro-console-consumer", "ConsoleConsumer", consume.NewAvro},
@@ -74,6 +78,7 @@ func jobs() []job {
 		}},
 		{"Groups", []tool{
 			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
+			{"share-groups", "kafka-share-groups", "ShareGroupCommand", sharegroups.New},
 		}},
 		{"Brokers and partitions", []tool{
 			{"cluster", "kafka-cluster", "ClusterTool", func(env *cli.Env) *cobra.Command {
@@ -101,7 +106,14 @@ func jobs() []job {
 			{"perf", "", "", perf.New},
 			{"perf producer", "kafka-producer-perf-test", "ProducerPerformance", nil},
 			{"perf consumer", "kafka-consumer-perf-test", "ConsumerPerformance", nil},
+			{"perf share-consumer", "kafka-share-consumer-perf-test", "ShareConsumerPerformance", nil},
 			{"perf e2e", "kafka-e2e-latency", "EndToEndLatency", nil},
+			{"verifiable-producer", "kafka-verifiable-producer", "VerifiableProducer", verifiable.NewProducer},
+			{"verifiable-consumer", "kafka-verifiable-consumer", "VerifiableConsumer", verifiable.NewConsumer},
+			{
+				"verifiable-share-consumer", "kafka-verifiable-share-consumer", "VerifiableShareConsumer",
+				verifiable.NewShareConsumer,
+			},
 			{"sandbox", "", "", sandbox.New},
 		}},
 		{setUp, []tool{
