@@ -88,7 +88,7 @@ func sharePartitionFrom(topic string, p kmsg.DescribeShareGroupOffsetsResponseGr
 }
 
 // DeleteShareOffsets makes a share group that has no members forget the topics. If the group as a whole refuses, that
-// is the error.
+// is the error, and every topic's too.
 func (a *Admin) DeleteShareOffsets(ctx context.Context, group string, topics ...string) (Results, error) {
 	if a.dryRun {
 		return a.checkDeleteShareOffsets(ctx, group, topics)
@@ -105,29 +105,28 @@ func (a *Admin) DeleteShareOffsets(ctx context.Context, group string, topics ...
 		}
 		return client.ErrorFor(reply.ErrorCode, wire.Text(reply.ErrorMessage))
 	})
-	if err != nil {
-		return nil, err
-	}
 	return resultsOf(each.Once(ctx, topics, func(_ context.Context, _ []string, report topicReport) error {
+		if err != nil {
+			return err
+		}
 		for _, topic := range reply.Topics {
 			report(topic.Topic, done{}, client.ErrorFor(topic.ErrorCode, wire.Text(topic.ErrorMessage)))
 		}
 		return nil
-	})), nil
+	})), err
 }
 
 func (a *Admin) checkDeleteShareOffsets(ctx context.Context, id string, topics []string) (Results, error) {
 	group := a.DescribeShareProgress(ctx, id)[0]
 	refusal := a.mayOnShareGroups(ctx, kmsg.ACLOperationDelete, id)[id]
-	if err := cmp.Or(refusal, requireEmpty(group.Group)); err != nil {
-		return nil, err
-	}
+	refusal = cmp.Or(refusal, requireEmpty(group.Group))
 	outcomes := map[string]each.Outcome[done]{}
 	for topic, err := range a.mayOnTopics(ctx, kmsg.ACLOperationRead, topics) {
-		if err == nil && !slices.ContainsFunc(group.Partitions, func(p SharePartition) bool { return p.Topic == topic }) {
+		isInTopic := func(p SharePartition) bool { return p.Topic == topic }
+		if err == nil && !slices.ContainsFunc(group.Partitions, isInTopic) {
 			err = &client.Error{Code: kafka.UnknownTopicOrPartition, Message: "There is no offset information to delete."}
 		}
-		outcomes[topic] = each.Outcome[done]{Err: err}
+		outcomes[topic] = each.Outcome[done]{Err: cmp.Or(refusal, err)}
 	}
-	return resultsOf(outcomes), nil
+	return resultsOf(outcomes), refusal
 }

@@ -43,7 +43,9 @@ func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Res
 	for _, outcome := range outcomes {
 		status := output.StatusOf(outcome.Err, o.Env.Done("deleted"))
 		result.Topics = append(result.Topics, deletedTopic{Topic: outcome.Name, Status: status})
-		failures.AddFor(fmt.Sprintf("topic %q", outcome.Name), outcome.Err)
+		if err == nil {
+			failures.AddFor(fmt.Sprintf("topic %q", outcome.Name), outcome.Err)
+		}
 	}
 	return result, cli.Shown(failures.Err())
 }
@@ -61,8 +63,7 @@ type deletedTopic struct {
 
 func (d offsetDeletion) Java(p *output.Printer) {
 	if d.Error != "" {
-		p.Println("\nError: " + d.Error + "\n")
-		return
+		p.Println("\nError: " + d.Error)
 	}
 	p.Println("")
 	p.Columns(output.Tabulate(d.Topics,
@@ -81,7 +82,5 @@ func (d offsetDeletion) Table(p *output.Printer) {
 	for _, topic := range d.Topics {
 		table.Add(topic.Topic, topic.Status.Status)
 	}
-	if !table.Empty() {
-		p.Table(table)
-	}
+	p.Table(table)
 }
