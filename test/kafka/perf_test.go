@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,4 +72,37 @@ func TestEndToEndMatchesJava(t *testing.T) {
 	if got != want {
 		t.Errorf("kgo stores %s, and Java %s", got, want)
 	}
+}
+
+// Batches of 100 KB are soon over a quota of 100 KB a second, however slow the machine is.
+func TestAReportBlamesAQuota(t *testing.T) {
+	t.Parallel()
+	id := unique("limited")
+	setQuota(t, "client-id", id, map[string]float64{"producer_byte_rate": 100_000})
+	path := filepath.Join(t.TempDir(), "sweep")
+	tool{"", "perf sweep"}.kgo(t, "--vary partitions=1 --repeats 1 --replication-factor 1 --record-size 100000 "+
+		"--num-records 13 --command-property client.id="+id+" --save "+path).output()
+	page, err := exec.Command(cluster.Kgo, "perf", "report", path).Output()
+	if err != nil || !strings.Contains(string(page), "<dd>A quota: brokers held the clients back") {
+		t.Errorf("%v\n%s", err, page)
+	}
+}
+
+func TestAMixOfRealRecordsCatchesUpAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	source := uniqueTopic(t, admin.NewTopic{Name: "real", Partitions: 2})
+	kafkatest.Fill(t, cluster.Addresses, source, 2, 10)
+	prefix := unique("mix")
+	path := filepath.Join(t.TempDir(), "mix")
+	workload := saved(t, `{version: 1, duration: 5s, partitions: 3, replication-factor: 3, throughput: 1000, loads: [
+		{payload-topic: `+source+`, groups: [{consumers: 2}, {backlog: 500, backlog-leftover: 1}]},
+		{record-size: 100, transaction-duration-ms: 500, consumers: 1, command-property: isolation.level=read_committed}]}`)
+	tool{"", "perf run"}.kgo(t, workload+" --topic-prefix "+prefix+" --save "+path).output()
+	result := savedResult(t, path)
+	if *result.Delivery != (perf.Delivery{Received: 15_000}) || !result.Parts[2].CatchUp.CaughtUp {
+		t.Errorf("%+v, %+v", result.Delivery, result.Parts[2].CatchUp)
+	}
+	kafkatest.Eventually(t, "the topics and groups are gone", func() bool {
+		return !strings.Contains(topics.kgo(t, "--list").output()+groups.kgo(t, "--list").output(), prefix)
+	})
 }

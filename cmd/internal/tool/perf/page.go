@@ -59,8 +59,8 @@ func (all runs) page() page {
 	isSweep := func(run namedRun) bool { return run.Setup.Kind == perf.KindSweep }
 	single := slices.DeleteFunc(slices.Clone(all), isSweep)
 	p := page{
-		Notes: all.notes(), Sweeps: all.sweeps(), Overview: single.overview(), Charts: single.lines().charts(),
-		Settings: all.settings(),
+		Notes: all.notes(), Sweeps: all.sweeps(), Overview: single.lines().overview(),
+		Charts: single.lines().charts(), Settings: all.settings(),
 	}
 	for _, run := range all {
 		name := run.name
@@ -84,7 +84,9 @@ func (all runs) lines() runs {
 	if len(all) != 1 || len(all[0].Parts) == 0 {
 		return all
 	}
-	return output.Map(all[0].Parts, func(part *perf.Result) namedRun { return namedRun{name: part.Name, Result: part} })
+	return output.Map(all[0].Parts, func(part *perf.Result) namedRun {
+		return namedRun{name: part.Name, Result: withOwnLatencies(part)}
+	})
 }
 
 func (all runs) notes() (notes []string) {
@@ -99,15 +101,22 @@ func (all runs) notes() (notes []string) {
 	return notes
 }
 
+// overview has first what fits on a phone.
 func (all runs) overview() *table {
-	t := newTable(append([]string{"Run", "Records/s", "MiB/s", "Latency, ms"}, latencyTitles()...)...)
+	t := newTable("Run", "Records/s", "p99, ms", "MiB/s", "Mean", "p50", "p95", "p99.9", "Max", "Timed from")
 	for _, run := range all {
-		phase := run.Measured()
-		row := []string{run.name, whole(phase.Throughput.RecordsPerSecond()), twoPlaces(phase.Throughput.MiBPerSecond())}
-		if span := phase.Latency.Leading(); span != "" {
-			row = slices.Concat(row, []string{spanTitle(span)}, latencyCells(phase.Latency[span]))
+		work := run.Measured().Throughput
+		span := run.Measured().Latency.Leading()
+		l := run.Measured().Latency[span]
+		timed := func(latency time.Duration) string {
+			if span == "" {
+				return output.Missing
+			}
+			return inMillis(latency)
 		}
-		t.add(row...)
+		t.add(run.name, whole(work.RecordsPerSecond()), timed(l.Percentile(99)), twoPlaces(work.MiBPerSecond()),
+			timed(l.Mean()), timed(l.Percentile(50)), timed(l.Percentile(95)), timed(l.Percentile(99.9)), timed(l.Max()),
+			spanTitle(span))
 	}
 	return t
 }

@@ -1,8 +1,6 @@
 package perf
 
 import (
-	"maps"
-
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
@@ -47,9 +45,10 @@ func mixTables(result *perf.Result) []*table {
 	parts := newTable("Load or group", "Records", "Records/s", "MiB/s", "Latency to", "p50, ms", "p99", "p99.9", "Max")
 	backlogs := newTable("Group", "Backlog", "Caught up", "Seconds", "Records/s", "MiB/s")
 	for _, part := range result.Parts {
-		phase := part.Measured()
+		phase := withOwnLatencies(part).Measured()
 		work := phase.Throughput
-		end, l := ownLatency(part)
+		l := phase.Latency[phase.Latency.Leading()]
+		end := map[string]string{perf.KindLoad: "ack", perf.KindGroup: "receipt"}[part.Setup.Kind]
 		parts.add(part.Name, output.Number(phase.Accounts.Acknowledged),
 			whole(work.RecordsPerSecond()), twoPlaces(work.MiBPerSecond()), end,
 			inMillis(l.Percentile(50)), inMillis(l.Percentile(99)), inMillis(l.Percentile(99.9)), inMillis(l.Max()))
@@ -61,13 +60,19 @@ func mixTables(result *perf.Result) []*table {
 	return []*table{parts, backlogs, deliveryTable(result.Delivery)}
 }
 
-// ownLatency passes over the latencies that a load has from its groups.
-func ownLatency(part *perf.Result) (end string, latency perf.Latencies) {
-	spans := maps.Clone(part.Measured().Latency)
-	if part.Setup.Kind == perf.KindGroup {
-		return "receipt", spans[spans.Leading()]
+// withOwnLatencies returns a load without the latencies that it has from its groups, and a group as it is.
+func withOwnLatencies(part *perf.Result) *perf.Result {
+	if part.Setup.Kind != perf.KindLoad {
+		return part
 	}
-	delete(spans, perf.PlanToReceipt)
-	delete(spans, perf.SendToReceipt)
-	return "ack", spans[spans.Leading()]
+	toAck := func(spans perf.Spans) perf.Spans {
+		return perf.Spans{perf.PlanToAck: spans[perf.PlanToAck], perf.SendToAck: spans[perf.SendToAck]}
+	}
+	own := *part
+	own.Total.Latency = toAck(part.Total.Latency)
+	if part.Steady != nil {
+		own.Steady = new(*part.Steady)
+		own.Steady.Latency = toAck(part.Steady.Latency)
+	}
+	return &own
 }

@@ -106,7 +106,7 @@ func (r ranking) leaders() (names []string) {
 
 // answer is a sentence on the leaders, of which there must be one.
 func (r ranking) answer() string {
-	const mostNamed = 4
+	const mostNamed = 3
 	first := r.Variants[0]
 	at := fmt.Sprintf("%s=%s", r.Figure, figureText(r.figure, first.Median))
 	switch leaders := r.leaders(); {
@@ -114,6 +114,8 @@ func (r ranking) answer() string {
 		return fmt.Sprintf("%s is best, at %s.", first.Name, at)
 	case first.Runs < 2:
 		return fmt.Sprintf("%s came first, at %s, but one run of each cannot tell that from noise.", first.Name, at)
+	case len(leaders) == len(r.Variants):
+		return fmt.Sprintf("All settings tie, within the spread of their runs. %s came first, at %s.", first.Name, at)
 	case len(leaders) > mostNamed:
 		return fmt.Sprintf("%s, at %s, ties with %d others.", first.Name, at, len(leaders)-1)
 	default:

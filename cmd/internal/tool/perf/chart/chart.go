@@ -26,6 +26,16 @@ type Ruler struct {
 	Ticks []Tick
 }
 
+// Crowded is true if a narrow screen has no room for all the labels side by side.
+func (r Ruler) Crowded() bool {
+	const charactersAcross = 42
+	longest := 0
+	for _, tick := range r.Ticks {
+		longest = max(longest, len(tick.Label))
+	}
+	return longest*len(r.Ticks) >= charactersAcross
+}
+
 // Tick is a grid line with its label.
 type Tick struct {
 	At    float64
