@@ -126,7 +126,7 @@ func (c *invocation) pickAction(rules *Rules) {
 	if len(c.Actions) == 0 {
 		return
 	}
-	picked := rules.ExactlyOne(output.Map(c.Actions, func(action Action) string { return action.Flag })...)
+	picked := rules.ExactlyOne(output.Map(c.Actions, flagOf)...)
 	for _, action := range c.Actions {
 		if action.Flag == picked {
 			c.action = action

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -89,14 +90,20 @@ type Connection interface {
 	AddCompletions(*cobra.Command)
 }
 
+// ActionsAnnotation is the key under which a built command lists the flags of its Actions, with spaces between.
+const ActionsAnnotation = "kgo-actions"
+
+func flagOf(action Action) string { return action.Flag }
+
 // Build returns the command as Cobra runs it. Its PreRunE checks the command line, and does nothing else.
 func (c Command) Build(env *Env) *cobra.Command {
 	call := &invocation{Command: c, env: env}
 	command := &cobra.Command{
 		Use: c.Use, Short: c.Short, Long: c.Long, Example: c.Example,
-		Args:    cobra.ArbitraryArgs,
-		PreRunE: func(command *cobra.Command, args []string) error { return call.check(command.Flags(), args) },
-		RunE:    func(command *cobra.Command, _ []string) error { return call.run(command.Context(), command.Flags()) },
+		Annotations: map[string]string{ActionsAnnotation: strings.Join(output.Map(c.Actions, flagOf), " ")},
+		Args:        cobra.ArbitraryArgs,
+		PreRunE:     func(command *cobra.Command, args []string) error { return call.check(command.Flags(), args) },
+		RunE:        func(command *cobra.Command, _ []string) error { return call.run(command.Context(), command.Flags()) },
 	}
 	call.addFlags(command.Flags())
 	if c.Cluster != nil {

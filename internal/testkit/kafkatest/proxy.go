@@ -25,6 +25,7 @@ type Proxy struct {
 
 	mu       sync.Mutex
 	faults   []*Injected
+	watcher  func(kmsg.Request)
 	versions Versions // nil unless some are hidden
 }
 
@@ -60,6 +61,22 @@ func NewProxy(t testing.TB, brokers []string) *Proxy {
 	return p
 }
 
+// Watch has see called with each request as it arrives, from several goroutines at once.
+func (p *Proxy) Watch(see func(kmsg.Request)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.watcher = see
+}
+
+func (p *Proxy) tellWatcher(request kmsg.Request) {
+	p.mu.Lock()
+	see := p.watcher
+	p.mu.Unlock()
+	if see != nil {
+		see(request)
+	}
+}
+
 func portOf(address string) int32 {
 	_, text, _ := net.SplitHostPort(address)
 	port, _ := strconv.ParseInt(text, 10, 32)
@@ -87,6 +104,7 @@ func (p *Proxy) serve(downstream net.Conn, broker string) {
 			return
 		}
 		exchange := &Exchange{Request: request.Body, connection: connection, id: request.CorrelationID, whole: whole}
+		p.tellWatcher(request.Body)
 		if p.refuseHidden(exchange) {
 			continue
 		}
