@@ -65,9 +65,9 @@ func newGuarded(t *testing.T, protect contextfile.Protection) *guarded {
 		kfake.AllowAutoTopicCreation())
 	kafkatest.Must(t, err)
 	t.Cleanup(brokers.Close)
-	fill(t, brokers.ListenAddrs())
 
 	g := &guarded{t: t, proxy: kafkatest.NewProxy(t, brokers.ListenAddrs()), work: t.TempDir()}
+	fill(t, brokers.ListenAddrs(), g.work)
 	g.proxy.Watch(g.watch)
 	g.variables = map[string]string{"XDG_CONFIG_HOME": g.work, connect.BootstrapVariable: g.proxy.Addresses[0]}
 	kafkatest.Must(t, contextfile.Open(g.getenv).Save(contextfile.Context{
@@ -81,13 +81,14 @@ func newGuarded(t *testing.T, protect contextfile.Protection) *guarded {
 }
 
 // fill gives the cluster what the commands can destroy.
-func fill(t *testing.T, addresses []string) {
+func fill(t *testing.T, addresses []string, work string) {
 	kafkatest.Fill(t, addresses, "orders", 3, 2)
-	unprotected := &guarded{t: t, variables: map[string]string{connect.BootstrapVariable: addresses[0]}}
+	unprotected := &guarded{t: t, work: work, variables: map[string]string{connect.BootstrapVariable: addresses[0]}}
 	for _, line := range []string{
 		"groups --reset-offsets --group billing --topic orders --to-latest --execute",
 		"configs --alter --user alice --add-config SCRAM-SHA-256=[password=secret]",
 		"acls --add --allow-principal User:alice --operation Read --topic orders",
+		"backup --topic orders --dir $WORK/backup",
 	} {
 		if code, printed := unprotected.run(t.Context(), line); code != 0 {
 			t.Fatalf("%s: %s", line, printed)

@@ -156,10 +156,12 @@ func everyRequest() (requests []kmsg.Request) {
 func TestNoMessageGetsPastReadOnly(t *testing.T) {
 	t.Parallel()
 	g := newGuarded(t, contextfile.ReadOnly)
-	// The requests are empty, and need no answer.
-	g.proxy.Inject(kafkatest.Fault{Key: kafkatest.AnyKey, Do: (*kafkatest.Exchange).Cut, When: func(r kmsg.Request) bool {
-		return r.Key() != kmsg.ApiVersions.Int16() && r.Key() != kmsg.Metadata.Int16()
-	}})
+	// Only the client's own requests need an answer. The others are empty.
+	isEmpty := func(request kmsg.Request) bool {
+		handshake, isHandshake := request.(*kmsg.ApiVersionsRequest)
+		return request.Key() != kmsg.Metadata.Int16() && (!isHandshake || handshake.ClientSoftwareName == "")
+	}
+	g.proxy.Inject(kafkatest.Fault{Key: kafkatest.AnyKey, When: isEmpty, Do: (*kafkatest.Exchange).Cut})
 	cluster := &connect.Cluster{Env: &cli.Env{Getenv: g.getenv}}
 	defer cluster.Close()
 	c, err := cluster.Client(t.Context())
