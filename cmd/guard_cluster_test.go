@@ -72,7 +72,7 @@ func newGuarded(t *testing.T, protect contextfile.Protection) *guarded {
 	g.variables = map[string]string{"XDG_CONFIG_HOME": g.work, connect.BootstrapVariable: g.proxy.Addresses[0]}
 	kafkatest.Must(t, contextfile.Open(g.getenv).Save(contextfile.Context{
 		Name: "prod", Protect: protect, ClusterID: "prod-id",
-		Properties: client.Properties{"bootstrap.servers": brokers.ListenAddrs()[0]},
+		Properties: client.Properties{"bootstrap.servers": g.proxy.Addresses[1]},
 	}))
 	for name, text := range fixtureFiles() {
 		kafkatest.Must(t, os.WriteFile(filepath.Join(g.work, name), []byte(text), 0o600))

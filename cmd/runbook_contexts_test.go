@@ -11,7 +11,7 @@ func TestThePageOnContexts(t *testing.T) {
 	t.Parallel()
 	page := onSandbox(t, "../docs/contexts.md", "")
 	page.Env = append(page.Env, "KGO_BOOTSTRAP_SERVER=")
-	brokers := kafkatest.Sandbox(t).Addresses()
-	page.Before = strings.NewReplacer("kafka:9093", brokers[0], "staging:9092", "127.0.0.1:1").Replace
+	_, port, _ := strings.Cut(kafkatest.Sandbox(t).Addresses()[0], ":")
+	page.Before = strings.NewReplacer("9093", port).Replace // Nothing on the page connects to staging.
 	page.Run(t)
 }
