@@ -1,8 +1,6 @@
 package dumplog
 
 import (
-	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
@@ -95,39 +93,40 @@ func (r *batchRow) document(from origin) any {
 }
 
 func (*batchRow) titles() []string {
-	return []string{"Position", "Offsets", "Records", "Size", "Codec", "Newest", "Producer", "Kind", "Valid"}
+	return []string{"Position", "Offset", "Count", "Bytes", "Codec", timeTitle, "Note"}
 }
 
 func (r *batchRow) cells() []string {
 	b := (*logfile.Batch)(r)
-	offsets, count, producer := output.Number(b.LastOffset), output.Missing, output.Missing
-	if !b.IsLegacy() {
-		offsets = fmt.Sprintf("%d-%d", b.BaseOffset, b.LastOffset)
-		count = output.Number(b.Count)
-	}
-	if !b.IsLegacy() && b.ProducerID != logfile.None {
-		producer = fmt.Sprintf("%d/%d", b.ProducerID, b.ProducerEpoch)
+	offset, count := b.BaseOffset, output.Number(b.Count)
+	if b.IsLegacy() {
+		offset = b.LastOffset
+		count = output.Missing
 	}
 	return []string{
-		output.Number(b.Position), offsets, count, output.Bytes(b.Size), b.CodecName(), timeCell(b.MaxTimestamp),
-		producer, r.kind(), strconv.FormatBool(b.Valid),
+		output.Number(b.Position), output.Number(offset), count, output.Number(b.Size), b.CodecName(),
+		timeCell(b.MaxTimestamp), r.note(),
 	}
 }
 
-func (r *batchRow) kind() string {
+func (r *batchRow) note() string {
 	switch {
+	case !r.Valid:
+		return "DAMAGED"
 	case r.Control:
 		return "control"
 	case r.Transactional:
-		return "transactional"
+		return "txn"
 	default:
-		return "plain"
+		return ""
 	}
 }
+
+const timeTitle = "Time (UTC)"
 
 func timeCell(millis int64) string {
 	if millis < 0 {
 		return output.Missing
 	}
-	return time.UnixMilli(millis).UTC().Format("2006-01-02 15:04:05.000Z")
+	return time.UnixMilli(millis).UTC().Format(time.DateTime)
 }

@@ -40,7 +40,7 @@ func (r timeEntryRow) document(from origin) any {
 	}{from.as("time_entry"), r.Timestamp, r.Offset}
 }
 
-func (timeEntryRow) titles() []string { return []string{"Time", "Timestamp", "Offset"} }
+func (timeEntryRow) titles() []string { return []string{timeTitle, "Timestamp", "Offset"} }
 func (r timeEntryRow) cells() []string {
 	return []string{timeCell(r.Timestamp), output.Number(r.Timestamp), output.Number(r.Offset)}
 }
@@ -114,7 +114,7 @@ func (r producerRow) document(from origin) any {
 }
 
 func (producerRow) titles() []string {
-	return []string{"Producer", "Epoch", "Last write", "Last offset", "Last sequence", "Transaction open from"}
+	return []string{"Producer", "Epoch", "Last write (UTC)", "Last offset", "Last sequence", "Transaction open from"}
 }
 
 func (r producerRow) cells() []string {

@@ -174,7 +174,7 @@ func (r *recordRow) titles() []string {
 	if !r.withMetadata {
 		return []string{"Key", "Value"}
 	}
-	return []string{"Batch at", "Offset", "Time", "Headers", "Key", "Value"}
+	return []string{"Offset", timeTitle, "Headers", "Key", "Value"}
 }
 
 func (r *recordRow) cells() []string {
@@ -187,7 +187,7 @@ func (r *recordRow) cells() []string {
 		return []string{key, value}
 	}
 	headers := shortened([]byte(strings.Join(r.headerKeys(), ",")))
-	return []string{output.Number(r.batch.Position), output.Number(r.Offset), timeCell(r.Timestamp), headers, key, value}
+	return []string{output.Number(r.Offset), timeCell(r.Timestamp), headers, key, value}
 }
 
 // cell has only the size of what was not decoded.

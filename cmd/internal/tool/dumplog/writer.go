@@ -81,7 +81,7 @@ func (w *writer) write(r row) {
 func (w *writer) encode(document any) { w.failed = w.encoder.Encode(document) != nil }
 
 func (w *writer) addToTable(r row) {
-	if _, isBatch := r.(*batchRow); isBatch && w.deep { // The table is of records, which name their batch.
+	if _, isBatch := r.(*batchRow); isBatch && w.deep { // The table is then one of records.
 		return
 	}
 	if w.rows == pageRows || !slices.Equal(w.titles, r.titles()) {
