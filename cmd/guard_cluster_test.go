@@ -4,10 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +27,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/contextfile"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
+	"github.com/kgo-cli/kgo/internal/sandbox"
 	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
@@ -30,6 +37,12 @@ func fixtureFiles() map[string]string {
 	return map[string]string{
 		"plan.json":           `{"partitions":[{"topic":"orders","partition":0,"replicas":[1,2]}]}`,
 		"delete-records.json": `{"partitions":[{"topic":"orders","partition":0,"offset":1}]}`,
+		"new.yaml":            "version: 1\ntopics: [{name: new, partitions: 1, replication_factor: 1}]",
+		"nothing.yaml":        "version: 1\ntopics: [{name: orders}]",
+		"order.avsc":          `"string"`,
+		"controller.properties": "node.id=4\nprocess.roles=controller\nlog.dirs=$WORK\n" +
+			"controller.listener.names=CONTROLLER\nlisteners=CONTROLLER://127.0.0.1:1",
+		"meta.properties": "version=1\nnode.id=4\ncluster.id=prod-id\ndirectory.id=AQEBAQEBAQEBAQEBAQEBAQ",
 	}
 }
 
@@ -42,16 +55,56 @@ func onlyReads(request kmsg.Request) bool {
 	if validates := reflect.ValueOf(request).Elem().FieldByName("ValidateOnly"); validates.IsValid() {
 		return validates.Bool()
 	}
-	const readers = `^(Describe|List|SASL)|Describe$|^(Fetch|OffsetFetch|OffsetForLeaderEpoch|FindCoordinator|ApiVersions)$`
-	return regexp.MustCompile(readers).MatchString(kmsg.NameForKey(request.Key()))
+	name := kmsg.NameForKey(request.Key())
+	others := []string{"Fetch", "OffsetFetch", "OffsetForLeaderEpoch", "FindCoordinator", "ApiVersions"}
+	return strings.Contains(name, "Describe") || strings.HasPrefix(name, "List") || strings.HasPrefix(name, "SASL") ||
+		slices.Contains(others, name)
 }
 
-// guarded is a cluster that the context prod protects. Commands reach it by another address than the context's, so
-// only its id can protect it. It is kfake without the sandbox's gate, and so has ACLs, quotas and share groups.
+// fixture is a cluster and a schema registry with things to destroy. The cluster is kfake without the sandbox's gate,
+// and so has ACLs, quotas and share groups.
+type fixture struct {
+	brokers        []string
+	registry, work string
+}
+
+func newFixture(t *testing.T) fixture {
+	brokers, err := kfake.NewCluster(kfake.ClusterID("prod-id"), kfake.SeedTopics(3, "orders"),
+		kfake.AllowAutoTopicCreation())
+	kafkatest.Must(t, err)
+	t.Cleanup(brokers.Close)
+	registry, err := sandbox.StartRegistry(0)
+	kafkatest.Must(t, err)
+	t.Cleanup(registry.Close)
+	f := fixture{brokers: brokers.ListenAddrs(), registry: registry.URL, work: t.TempDir()}
+
+	for name, text := range fixtureFiles() {
+		text = strings.ReplaceAll(text, "$WORK", filepath.ToSlash(f.work))
+		kafkatest.Must(t, os.WriteFile(filepath.Join(f.work, name), []byte(text), 0o600))
+	}
+	kafkatest.Fill(t, f.brokers, "orders", 3, 2)
+	variables := map[string]string{connect.BootstrapVariable: f.brokers[0], connect.RegistryVariable: f.registry}
+	unprotected := &guarded{fixture: f, variables: variables}
+	for _, line := range []string{
+		"groups --reset-offsets --group billing --topic orders --to-latest --execute",
+		"configs --alter --user alice --add-config SCRAM-SHA-256=[password=secret]",
+		"acls --add --allow-principal User:alice --operation Read --topic orders",
+		"backup --topic orders --dir $WORK/backup",
+		"schemas --register --subject orders-value --file $WORK/order.avsc",
+	} {
+		if code, printed := unprotected.run(t.Context(), line); code != 0 {
+			t.Fatalf("%s: %s", line, printed)
+		}
+	}
+	return f
+}
+
+// guarded is a fixture behind proxies that notice each change, which the context prod protects. Commands reach the
+// cluster by another address than the context's, so only its id can protect it.
 type guarded struct {
+	fixture
 	t         *testing.T
 	proxy     *kafkatest.Proxy
-	work      string
 	variables map[string]string
 
 	mu      sync.Mutex
@@ -60,51 +113,43 @@ type guarded struct {
 	onChange func()
 }
 
-func newGuarded(t *testing.T, protect contextfile.Protection) *guarded {
-	brokers, err := kfake.NewCluster(kfake.ClusterID("prod-id"), kfake.SeedTopics(3, "orders"),
-		kfake.AllowAutoTopicCreation())
+func (f fixture) guard(t *testing.T, protect contextfile.Protection) *guarded {
+	g := &guarded{fixture: f, t: t, proxy: kafkatest.NewProxy(t, f.brokers)}
+	g.proxy.Watch(func(request kmsg.Request) {
+		if !onlyReads(request) {
+			g.note(kmsg.NameForKey(request.Key()))
+		}
+	})
+	target, err := url.Parse(f.registry)
 	kafkatest.Must(t, err)
-	t.Cleanup(brokers.Close)
+	registry := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		registers := r.In.Method == http.MethodPost && path.Base(r.In.URL.Path) == "versions" &&
+			strings.HasPrefix(r.In.URL.Path, "/subjects/")
+		if registers || r.In.Method == http.MethodPut || r.In.Method == http.MethodDelete {
+			g.note(r.In.Method + " " + r.In.URL.Path)
+		}
+	}, ErrorLog: log.New(io.Discard, "", 0)})
+	t.Cleanup(registry.Close)
 
-	g := &guarded{t: t, proxy: kafkatest.NewProxy(t, brokers.ListenAddrs()), work: t.TempDir()}
-	fill(t, brokers.ListenAddrs(), g.work)
-	g.proxy.Watch(g.watch)
-	g.variables = map[string]string{"XDG_CONFIG_HOME": g.work, connect.BootstrapVariable: g.proxy.Addresses[0]}
+	g.variables = map[string]string{
+		"XDG_CONFIG_HOME":         t.TempDir(),
+		connect.BootstrapVariable: g.proxy.Addresses[0],
+		connect.RegistryVariable:  registry.URL,
+	}
 	kafkatest.Must(t, contextfile.Open(g.getenv).Save(contextfile.Context{
 		Name: "prod", Protect: protect, ClusterID: "prod-id",
-		Properties: client.Properties{"bootstrap.servers": g.proxy.Addresses[1]},
+		Properties: client.Properties{"bootstrap.servers": g.proxy.Addresses[1], "schema.registry.url": registry.URL},
 	}))
-	for name, text := range fixtureFiles() {
-		kafkatest.Must(t, os.WriteFile(filepath.Join(g.work, name), []byte(text), 0o600))
-	}
 	return g
-}
-
-// fill gives the cluster what the commands can destroy.
-func fill(t *testing.T, addresses []string, work string) {
-	kafkatest.Fill(t, addresses, "orders", 3, 2)
-	unprotected := &guarded{t: t, work: work, variables: map[string]string{connect.BootstrapVariable: addresses[0]}}
-	for _, line := range []string{
-		"groups --reset-offsets --group billing --topic orders --to-latest --execute",
-		"configs --alter --user alice --add-config SCRAM-SHA-256=[password=secret]",
-		"acls --add --allow-principal User:alice --operation Read --topic orders",
-		"backup --topic orders --dir $WORK/backup",
-	} {
-		if code, printed := unprotected.run(t.Context(), line); code != 0 {
-			t.Fatalf("%s: %s", line, printed)
-		}
-	}
 }
 
 func (g *guarded) getenv(name string) string { return g.variables[name] }
 
-func (g *guarded) watch(request kmsg.Request) {
-	if onlyReads(request) {
-		return
-	}
+func (g *guarded) note(change string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.changes = append(g.changes, kmsg.NameForKey(request.Key()))
+	g.changes = append(g.changes, change)
 	if g.onChange != nil {
 		g.onChange()
 	}
@@ -135,10 +180,10 @@ func (g *guarded) run(ctx context.Context, line string) (code int, printed strin
 	var both lockedBuffer
 	env := &cli.Env{
 		Printer: output.Printer{Out: bufio.NewWriter(&both), Stdout: &both, Stderr: &both, Now: time.Now},
-		Stdin:   strings.NewReader("a record\n"), Getenv: g.getenv,
+		Stdin:   strings.NewReader(`"a record"` + "\n"), Getenv: g.getenv,
 	}
 	env.Out = env.Printer.Out
-	args := output.Map(strings.Fields(line), func(word string) string { return strings.ReplaceAll(word, "$WORK", g.work) })
+	args := output.Map(strings.Fields(line), strings.NewReplacer("$WORK", g.work).Replace)
 	code = cli.Execute(ctx, newRoot(env), args, env)
 	return code, both.String()
 }

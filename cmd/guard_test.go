@@ -22,7 +22,7 @@ import (
 
 const (
 	guardLines  = "../testdata/guard.txt"
-	refusal     = `context "prod" makes cluster prod-id read-only`
+	refusal     = `refused: context "prod" makes `
 	unconfirmed = "not confirmed"
 )
 
@@ -31,7 +31,7 @@ func actionsOf(command *cobra.Command) (actions []string) {
 	for _, child := range command.Commands() {
 		actions = append(actions, actionsOf(child)...)
 	}
-	if command.Flags().Lookup("bootstrap-server") == nil {
+	if command.Flags().Lookup("bootstrap-server") == nil && command.Flags().Lookup("context") == nil {
 		return actions
 	}
 	flags := strings.Fields(command.Annotations[cli.ActionsAnnotation])
@@ -50,6 +50,7 @@ func TestNoCommandGetsPastAProtection(t *testing.T) {
 	kafkatest.Must(t, err)
 	root := newRoot(&cli.Env{})
 	unknown := actionsOf(root)
+	unchanging := newFixture(t)
 	for entry := range strings.Lines(string(text)) {
 		words := strings.Fields(entry)
 		if len(words) == 0 || strings.HasPrefix(words[0], "#") {
@@ -64,7 +65,7 @@ func TestNoCommandGetsPastAProtection(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
 			hasDryRun := command.Flags().Lookup("dry-run") != nil
-			checkReadOnly(t, kind, line, hasDryRun)
+			checkReadOnly(t, unchanging.guard(t, contextfile.ReadOnly), kind, line, hasDryRun)
 			if kind == "changes" || kind == "destroys" {
 				checkConfirm(t, kind == "destroys", line)
 			}
@@ -75,8 +76,7 @@ func TestNoCommandGetsPastAProtection(t *testing.T) {
 	}
 }
 
-func checkReadOnly(t *testing.T, kind, line string, hasDryRun bool) {
-	g := newGuarded(t, contextfile.ReadOnly)
+func checkReadOnly(t *testing.T, g *guarded, kind, line string, hasDryRun bool) {
 	code, printed := g.run(kafkatest.Context(t), line)
 	right := map[string]bool{
 		"reads":    code == 0,
@@ -98,7 +98,7 @@ func checkReadOnly(t *testing.T, kind, line string, hasDryRun bool) {
 }
 
 func checkConfirm(t *testing.T, destroys bool, line string) {
-	g := newGuarded(t, contextfile.Confirm)
+	g := newFixture(t).guard(t, contextfile.Confirm)
 	if destroys {
 		changed, printed := g.runUntilAChange(line)
 		if changed || !strings.Contains(printed, unconfirmed) || !strings.Contains(printed, "This will ") {
@@ -155,7 +155,7 @@ func everyRequest() (requests []kmsg.Request) {
 
 func TestNoMessageGetsPastReadOnly(t *testing.T) {
 	t.Parallel()
-	g := newGuarded(t, contextfile.ReadOnly)
+	g := newFixture(t).guard(t, contextfile.ReadOnly)
 	// Only the client's own requests need an answer. The others are empty.
 	isEmpty := func(request kmsg.Request) bool {
 		handshake, isHandshake := request.(*kmsg.ApiVersionsRequest)
