@@ -23,6 +23,7 @@ func (b *bench) cases() []benchCase {
 		{"consume", b.consumeLines},
 		{"search", b.search},
 		{"copy", b.copyTopics},
+		{"dump-log", b.dumpLog},
 		{"perf-consumer", b.perfConsumer},
 		{"peers-discard", b.peersDiscard},
 		{"peers-produce", b.peersProduce},
