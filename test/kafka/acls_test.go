@@ -208,3 +208,10 @@ func allowedOperations(t *testing.T, c *client.Client, topic string) (allowed []
 	}
 	return allowed
 }
+
+// This broker allows everyone where there is no ACL, and hides that setting's value.
+func (s *secured) testCheckDoesNotGuessAHiddenSetting(t *testing.T) {
+	line := "--check --principal User:alice --operation Read --topic secret --bootstrap-server " + s.plain
+	says(acls.kgo(t, line), 1, "the brokers set but hide")
+	says(acls.kgo(t, line+" --allow-everyone-if-no-acl-found true"), 0, "ALLOWED")
+}

@@ -129,6 +129,13 @@ func TestDeclaredStateForAUserWhoMayOnlyRead(t *testing.T) {
 	says(exporting.kgo(t, u.flags), 1, "may not see all topics")
 	says(exporting.kgo(t, "--topic "+topic+".*"+u.flags), 0, "name: "+topic, "may not see all topics")
 	says(applying.kgo(t, "--dry-run "+file+u.flags), 1, "Nothing was changed")
+
+	// A topic that is hidden could be one to prune.
+	prune := " --prune topics=" + topic + `\..*`
+	says(diffing.kgo(t, file+prune+u.flags), 1, "may not see all topics that the pattern could match")
+	acls.kgo(t, "--add --resource-pattern-type prefixed --operation Describe --allow-principal User:"+u.name+
+		" --topic "+topic+".").output()
+	says(diffing.kgo(t, file+prune+u.flags), 3, "0 to delete")
 }
 
 func TestANewReplicationFactorIsThrottledAndOutlastsInterruptions(t *testing.T) {

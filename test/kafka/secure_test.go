@@ -32,6 +32,7 @@ func TestSecuredClusters(t *testing.T) {
 	s := startSecured(t)
 	t.Run("files", s.testFilesAsPeopleBringThem)
 	t.Run("errors", s.testEachFailureHasItsOwnMessage)
+	t.Run("check", s.testCheckDoesNotGuessAHiddenSetting)
 	t.Run("long", s.testLongRunsAuthenticateAgain)
 	t.Run("denied", s.testADeniedBatchMidStream)
 }

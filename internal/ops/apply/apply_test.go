@@ -36,7 +36,7 @@ func planFor(t *testing.T, a *admin.Admin, text string, options apply.Options) *
 // statuses has a line for each change.
 func statuses(plan *apply.Plan) (text string) {
 	for _, change := range plan.Changes {
-		text += strings.Join(strings.Fields(fmt.Sprintln(change.Status, change.Action, change.Name, change.Field)), " ") + "\n"
+		text += strings.TrimSpace(fmt.Sprintln(change.Status, change.Action, change.Name, change.Field)) + "\n"
 	}
 	return text
 }
@@ -88,10 +88,12 @@ func TestNoDriftIsLeftAfterAnyStatesAreApplied(t *testing.T) {
 	}
 }
 
-func manyTopics(count int) string {
+const topics = 1000
+
+func manyTopics() string {
 	var text strings.Builder
 	text.WriteString("version: 1\ntopics:\n")
-	for i := range count {
+	for i := range topics {
 		fmt.Fprintf(&text, "- {name: t%d, partitions: 1, replication_factor: 1, configs: {retention.ms: 1d}}\n", i)
 	}
 	return text.String()
@@ -104,7 +106,6 @@ func withHook(t *testing.T, addresses []string, onRequest func(client.RequestEve
 }
 
 func TestAnInterruptedRunSaysWhatWasDoneAndTheNextFinishesIt(t *testing.T) {
-	const topics = 1000
 	ctx, interrupt := context.WithCancel(t.Context())
 	var requests atomic.Int64
 	a := withHook(t, kafkatest.Unenforced(t), func(event client.RequestEvent) {
@@ -113,20 +114,20 @@ func TestAnInterruptedRunSaysWhatWasDoneAndTheNextFinishesIt(t *testing.T) {
 			interrupt()
 		}
 	})
-	first := planFor(t, a, manyTopics(topics), apply.Options{})
+	first := planFor(t, a, manyTopics(), apply.Options{})
 	first.Apply(ctx, a, nil)
 	done := strings.Count(statuses(first), "done create")
 	existing, err := a.ListTopics(t.Context())
 	if err != nil || done == 0 || done != len(existing) || strings.Count(statuses(first), "not begun") != topics-done {
 		t.Fatalf("%d are said to be done, and %d exist: %v", done, len(existing), err)
 	}
-	if second := planFor(t, a, manyTopics(topics), apply.Options{}); done == topics || len(second.Changes) != topics-done {
+	if second := planFor(t, a, manyTopics(), apply.Options{}); done == topics || len(second.Changes) != topics-done {
 		t.Fatalf("%d are done, and the second plan has %d", done, len(second.Changes))
 	}
-	mustApply(t, a, manyTopics(topics), apply.Options{})
+	mustApply(t, a, manyTopics(), apply.Options{})
 
 	requests.Store(0)
-	if third := planFor(t, a, manyTopics(topics), apply.Options{}); third.Drifts() || requests.Load() > 5 {
+	if third := planFor(t, a, manyTopics(), apply.Options{}); third.Drifts() || requests.Load() > 5 {
 		t.Errorf("%d changes, found in %d requests", len(third.Changes), requests.Load())
 	}
 }

@@ -33,9 +33,9 @@ func (p *Plan) Validate(ctx context.Context, a *admin.Admin) (ok bool) {
 	return ok
 }
 
-// Apply makes all the changes that it can, and leaves the outcome of each in its Status. Nothing is deleted once
-// another change has failed, since that may be the one that replaces it. When ctx ends, the request in flight gets a
-// few seconds more, and no other is sent.
+// Apply makes all the changes that it can, and leaves the outcome of each in its Status. A move of replicas that
+// fails ends the run. Nothing is deleted once any change has failed, since that may be the one that replaces it. When
+// ctx ends, the request in flight gets a few seconds more, and no other is sent.
 func (p *Plan) Apply(ctx context.Context, a *admin.Admin, onProgress func(rollout.Progress)) {
 	for _, change := range p.Changes {
 		change.Status = NotBegun

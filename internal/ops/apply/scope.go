@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type Scope struct{ Topics, ACLs, Quotas Names }
 type Names struct {
 	plain    []string
 	patterns []*topicpattern.Pattern
+	// prefixes has, for each pattern, what all of its matches start with.
+	prefixes []string
 }
 
 // AddTopics adds a value as --topic takes it: a regular expression, or plain names with commas.
@@ -33,7 +36,7 @@ func (n *Names) AddTopics(text string) error {
 	if names, plain := pattern.Names(); plain {
 		n.plain = append(n.plain, names...)
 	} else {
-		n.patterns = append(n.patterns, pattern)
+		n.addPattern(pattern, text)
 	}
 	return nil
 }
@@ -48,8 +51,26 @@ func (n *Names) Add(text string) error {
 	if err != nil {
 		return err
 	}
-	n.patterns = append(n.patterns, pattern)
+	n.addPattern(pattern, text)
 	return nil
+}
+
+func (n *Names) addPattern(pattern *topicpattern.Pattern, text string) {
+	n.patterns = append(n.patterns, pattern)
+	n.prefixes = append(n.prefixes, literalPrefix(text))
+}
+
+// literalPrefix errs on the short side.
+func literalPrefix(pattern string) string {
+	if strings.ContainsAny(pattern, "|, ") {
+		return ""
+	}
+	literal := regexp.MustCompile(`^([\w-]|\\\.)*`).FindString(pattern)
+	prefix := strings.ReplaceAll(literal, `\`, "")
+	if rest := pattern[len(literal):]; prefix != "" && strings.IndexAny(rest, "*?{") == 0 {
+		return prefix[:len(prefix)-1]
+	}
+	return prefix
 }
 
 // IsEmpty reports whether nothing has been added.
@@ -82,7 +103,8 @@ func filter[T any](items []T, names Names, namesOf func(T) []string) (selected [
 	return selected, nil
 }
 
-const hiddenTopics = "this user may not see all topics, so the pattern finds only those that its ACLs let it describe"
+const hiddenTopics = "this user may not see all topics that the pattern could match: that takes Describe on a prefix " +
+	"that the pattern starts with"
 
 // topics lists the cluster's topics in the scope. Those that Kafka keeps for itself are in no scope. hidden is true if
 // a pattern may have missed some for want of an ACL.
@@ -93,7 +115,12 @@ func (s Scope) topics(ctx context.Context, a *admin.Admin) (names []string, hidd
 		}
 	}
 	if len(s.Topics.patterns) > 0 {
-		err := a.CheckTopicsVisible(ctx)
+		// Only an ACL for the whole prefix lets the client see a name that nobody has chosen.
+		var probes []string
+		for _, prefix := range s.Topics.prefixes {
+			probes = append(probes, prefix+"0-kgo-acl-probe")
+		}
+		err := a.CheckTopicsVisible(ctx, probes...)
 		hidden = errors.Is(err, kafka.TopicAuthorizationFailed)
 		if err != nil && !hidden {
 			return nil, false, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/ops/declared"
 	"github.com/kgo-cli/kgo/pkg/admin"
+	"github.com/kgo-cli/kgo/pkg/client"
 )
 
 type growth struct {
@@ -113,7 +114,7 @@ func (p *Plan) pruneTopics(ctx context.Context, a *admin.Admin, state declared.S
 		return err
 	}
 	if hidden {
-		p.Notes = append(p.Notes, hiddenTopics)
+		return &client.Error{Code: kafka.TopicAuthorizationFailed, Message: "--prune: " + hiddenTopics}
 	}
 	isDeclared := map[string]bool{}
 	for _, topic := range state.Topics {
