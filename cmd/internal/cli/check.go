@@ -80,9 +80,7 @@ func (c *invocation) addFlags(flags *pflag.FlagSet) {
 
 // check picks the action and the format, and returns the first thing that is wrong with the command line.
 func (c *invocation) check(flags *pflag.FlagSet, args []string) error {
-	rules := NewRules(flags)
-	rules.args = args
-	rules.format = c.format
+	rules := &Rules{flags: flags, args: args, format: c.format}
 	c.pickAction(rules)
 	ignored := c.env.AsJavaTool && c.action.ReadOnly
 	if len(args) > 0 && !c.TakesArgs && !ignored {

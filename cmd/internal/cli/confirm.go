@@ -49,7 +49,6 @@ func (e *Env) Confirm(ctx context.Context, question Question) error {
 	if e.yes {
 		return nil
 	}
-	e.EndProgress()
 	e.Notice(question.String())
 	if !e.canAsk() {
 		return fmt.Errorf("not confirmed: context %q wants its name typed, but there is no terminal; give --yes",

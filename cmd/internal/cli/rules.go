@@ -17,7 +17,7 @@ type Rules struct {
 	err    error
 }
 
-// NewRules checks flags, which must have been parsed.
+// NewRules checks flags that were parsed from something other than the command line, such as a file.
 func NewRules(flags *pflag.FlagSet) *Rules { return &Rules{flags: flags} }
 
 // Err is a usage error, or nil.

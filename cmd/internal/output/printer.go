@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/protocol/errcode"
@@ -26,7 +27,8 @@ type Printer struct {
 	DryRun bool
 	Now    func() time.Time
 
-	mu sync.Mutex // guards Out
+	mu            sync.Mutex // guards Out
+	progressDrawn atomic.Bool
 }
 
 // Print writes to standard output.
@@ -51,6 +53,7 @@ func (p *Printer) Flush() {
 
 // Notice writes a line to standard error, after all that has been printed, since harnesses merge the two.
 func (p *Printer) Notice(line string) {
+	p.EndProgress()
 	p.Flush()
 	_, _ = io.WriteString(p.Stderr, line+"\n")
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -10,15 +11,19 @@ const eraseLine = "\r\x1b[K"
 
 // Progress redraws one line on standard error, if that is a terminal.
 func (p *Printer) Progress(share float64, text string) {
-	if p.ShowProgress {
-		p.Flush()
-		_, _ = fmt.Fprintf(p.Stderr, "%s%3.0f%% %s %s", eraseLine, 100*min(max(share, 0), 1), Bar(share, 20), text)
+	if !p.ShowProgress {
+		return
 	}
+	p.Flush()
+	line := fmt.Sprintf("%3.0f%% %s %s", 100*min(max(share, 0), 1), Bar(share, 20), text)
+	// A line that wrapped could not be erased. The terminal's width is not known while stdout is a pipe.
+	_, _ = fmt.Fprintf(p.Stderr, "%s%.*s", eraseLine, cmp.Or(p.Width, 80)-1, line)
+	p.progressDrawn.Store(true)
 }
 
-// EndProgress erases the line.
+// EndProgress erases the line, if there is one.
 func (p *Printer) EndProgress() {
-	if p.ShowProgress {
+	if p.progressDrawn.Swap(false) {
 		_, _ = io.WriteString(p.Stderr, eraseLine)
 	}
 }
