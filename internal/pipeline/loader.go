@@ -127,9 +127,9 @@ func (l *Loader) sendLine(ctx context.Context, line []byte) error {
 
 func (l *Loader) makeRecord(ctx context.Context, line []byte) (err error) {
 	record, template := &l.record, &l.Template
-	headers := record.Headers[:0]
+	headers := append(record.Headers[:0], template.Headers...)
 	*record = *template
-	record.Headers = append(headers, template.Headers...)
+	record.Headers = headers
 	if err := l.Parse(line, record); err != nil {
 		return err
 	}

@@ -50,35 +50,43 @@ func place(out []byte, r *consume.Record) ([]byte, error) {
 	return fmt.Appendf(out, "%d:%d\n", r.Partition, r.Offset), nil
 }
 
+// fates says which records each stage would stop.
+type fates struct{ undecodable, dropped, failing func(*consume.Record) bool }
+
+func anyPipeline(t *rapid.T) (*Pipeline, fates) {
+	every := func(name string) func(*consume.Record) bool {
+		n := rapid.SampledFrom([]int64{3, 7, 501, 1 << 40}).Draw(t, name)
+		return func(r *consume.Record) bool { return r.Offset%n == n-1 }
+	}
+	f := fates{undecodable: every("undecodable"), dropped: every("dropped"), failing: every("failing")}
+	p := &Pipeline{Limit: rapid.SampledFrom([]int64{0, 1, 200, 999, NoLimit}).Draw(t, "limit")}
+	p.Format = place
+	if rapid.Bool().Draw(t, "decodes") {
+		p.DecodeValue = func(_ context.Context, out, data []byte, r *consume.Record) ([]byte, error) {
+			if f.undecodable(r) {
+				return nil, errBad
+			}
+			return append(out, data...), nil
+		}
+	}
+	if rapid.Bool().Draw(t, "filters") {
+		p.Filter = func(_ context.Context, r *consume.Record) (bool, error) {
+			if f.failing(r) {
+				return false, errBad
+			}
+			return !f.dropped(r), nil
+		}
+	}
+	if rapid.Bool().Draw(t, "skips") {
+		p.Skip = func(error) {}
+	}
+	return p, f
+}
+
 // Whatever ends a run, each source has given up exactly the records whose fate the sink and the counts show.
 func TestEveryRecordIsAccountedForInOrder(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
-		every := func(name string) func(*consume.Record) bool {
-			n := rapid.SampledFrom([]int64{3, 7, 501, 1 << 40}).Draw(rt, name)
-			return func(r *consume.Record) bool { return r.Offset%n == n-1 }
-		}
-		undecodable, dropped, failing := every("undecodable"), every("dropped"), every("failing")
-		p := &Pipeline{Limit: rapid.SampledFrom([]int64{0, 1, 200, 999, NoLimit}).Draw(rt, "limit")}
-		p.Format = place
-		if rapid.Bool().Draw(rt, "decodes") {
-			p.DecodeValue = func(_ context.Context, out, data []byte, r *consume.Record) ([]byte, error) {
-				if undecodable(r) {
-					return nil, errBad
-				}
-				return append(out, data...), nil
-			}
-		}
-		if rapid.Bool().Draw(rt, "filters") {
-			p.Filter = func(_ context.Context, r *consume.Record) (bool, error) {
-				if failing(r) {
-					return false, errBad
-				}
-				return !dropped(r), nil
-			}
-		}
-		if rapid.Bool().Draw(rt, "skips") {
-			p.Skip = func(error) {}
-		}
+		p, f := anyPipeline(rt)
 		writes := rapid.SampledFrom([]int{2, 1 << 30}).Draw(rt, "writes")
 		written := map[int32]string{}
 		p.Sink = sinkFunc(func(batch Batch) error {
@@ -102,11 +110,11 @@ func TestEveryRecordIsAccountedForInOrder(t *testing.T) {
 			for r := range slices.Values(m.records[:m.given]) {
 				want.Read++
 				switch {
-				case p.Decodes() && undecodable(&r):
+				case p.Decodes() && f.undecodable(&r):
 					want.Skipped++
-				case p.Filters() && failing(&r):
+				case p.Filters() && f.failing(&r):
 					want.FilterFailed++
-				case !p.Filters() || !dropped(&r):
+				case !p.Filters() || !f.dropped(&r):
 					want.Passed++
 					text, _ = place(text, &r)
 				}

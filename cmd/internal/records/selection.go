@@ -105,6 +105,9 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	if _, notDuration := units.ParseDuration(ago); err != nil && notDuration == nil {
 		return at, fmt.Errorf("%q is no time; did you mean -%s, for that long ago?", text, ago)
 	}
+	if at.Unix() < 0 { // No record is older, and the zero time stands for none.
+		at = time.Unix(0, 0)
+	}
 	return at, err
 }
 

@@ -2,7 +2,9 @@ package records
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -82,6 +84,7 @@ func (t *table) finish() error {
 		}
 		return nil
 	}
+	slices.SortStableFunc(t.held, byPartition)
 	whole := output.NewTable(format.CellTitles()...)
 	for _, row := range t.held {
 		whole.Add(row...)
@@ -91,4 +94,9 @@ func (t *table) finish() error {
 		t.printer.Table(whole)
 	}
 	return nil
+}
+
+// byPartition orders rows by their first two cells. Of two numbers, the shorter is the smaller.
+func byPartition(a, b []string) int {
+	return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(len(a[1]), len(b[1])), cmp.Compare(a[1], b[1]))
 }

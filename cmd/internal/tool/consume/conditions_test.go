@@ -3,6 +3,8 @@ package consume
 import (
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -140,4 +142,18 @@ func TestAnInterruptEndsABlockedOutput(t *testing.T) {
 	if rest := start(t, addresses, "--until-end --group g").ends(t, 0); written+rest != numbers(0, 100) {
 		t.Errorf("%q, and then %q", written, rest)
 	}
+}
+
+func TestARegistryThatIsDownSkipsNoRecord(t *testing.T) {
+	addresses := filled(t, 1, 0)
+	framed := kafkatest.Record("t", "\x00\x00\x00\x00\x01\x02")
+	kafkatest.Must(t, kafkatest.Peer(t, addresses).ProduceSync(t.Context(), framed).FirstErr())
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer down.Close()
+	const line = "--from-beginning --until-end --group g"
+	start(t, addresses, line+" --decode value --skip-message-on-error --property max.retries=0 --registry "+down.URL).
+		ends(t, 1, "t-0 at offset 0", "not available")
+	start(t, addresses, line).ends(t, 0, "Processed a total of 1 messages")
 }

@@ -24,7 +24,9 @@ func (o *options) config(ctx context.Context) (consume.Config, error) {
 	switch {
 	case !o.selection.From.IsZero():
 		config.Reset = consume.AtTime(o.selection.From)
-	case o.fromBeginning, o.searches() && o.hasEnd(): // From the end to the end, it would find nothing.
+	case o.fromBeginning:
+		config.Reset = consume.Beginning()
+	case o.searches() && o.hasEnd() && config.Reset == consume.End(): // From there, it would find nothing.
 		config.Reset = consume.Beginning()
 	}
 	switch {

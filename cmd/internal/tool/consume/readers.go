@@ -39,6 +39,9 @@ func (r *readers) open(ctx context.Context, busy bool) (sources []pipeline.Sourc
 		err = r.openSideBySide(ctx)
 	default:
 		_, err = r.openAll(r.config)
+		if r.env.ShowProgress && r.searches() && r.config.Reset == consume.End() && r.offset == "" {
+			r.env.Notice("Watching new records. Add --until-end to search those that are there.")
+		}
 	}
 	for _, reader := range r.all {
 		sources = append(sources, reader)
@@ -161,6 +164,7 @@ func (r *readers) openFollowing(ctx context.Context) error {
 		for _, tp := range added {
 			if start, known := starts[tp]; known {
 				_ = r.all[0].Seek(consume.AtOffset(start), tp) // It is assigned.
+				delete(starts, tp)                             // Should it come again, it is another log.
 			}
 		}
 	}

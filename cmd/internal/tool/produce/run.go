@@ -37,18 +37,19 @@ func (o *options) run(ctx context.Context) (output.Result, error) {
 	if err := o.attachEncoders(ctx, loader); err != nil {
 		return nil, err
 	}
-
-	failed, err := o.openFailedTo()
-	if err != nil {
-		return nil, err
-	}
-	if failed != nil {
-		defer func() { _ = failed.Close() }() // This is for failures. Otherwise load closes it, and checks.
-		loader.FailedTo = failed
-	}
 	loader.Producer, err = o.producer(ctx, config)
 	if err != nil {
 		return nil, err
+	}
+
+	// This comes last, since an empty file from a run that never began would say that nothing is left to send.
+	failed, err := o.openFailedTo()
+	if err != nil {
+		_ = loader.Producer.Close(ctx) // It holds no record.
+		return nil, err
+	}
+	if failed != nil {
+		loader.FailedTo = failed
 	}
 	err = o.load(ctx, loader, failed)
 	return o.result(loader.LineCounts), err
