@@ -77,6 +77,6 @@ type Options struct {
 	// Message names a Protobuf message. By default it is the one that a record names, or else the schema's first.
 	Message string
 	// AvroJSON asks for the JSON encoding of Avro's specification, in which unions are tagged and logical types have
-	// no form of their own. Encoders take it anyway, but for a decimal whose bytes look like a number.
+	// no form of their own. Encoders take it anyway, but for a decimal whose bytes read as text.
 	AvroJSON bool
 }

@@ -2,25 +2,39 @@ package avro
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kgo-cli/kgo/internal/schema/plain"
 )
 
-// AppendRecord appends the record that a JSON value stands for. Both styles are taken: style only decides what a
-// decimal in quotes is, which they would read differently. On failure it returns out as it was.
+// AppendRecord appends the record that a JSON value stands for. On failure it returns out as it was.
+//
+// Both styles are taken. But the tagged one has a decimal as a string of its bytes, by which "n/a" is 72211.85. So
+// unless that style is asked for, a decimal that reads as text needs a tag in the record that only that style has.
 func (s *Schema) AppendRecord(out []byte, v plain.Value, style Style) ([]byte, error) {
 	w := writer{out: out, style: style}
-	if err := w.value(s.root, v, 0); err != nil {
+	err := w.value(s.root, v, 0)
+	if errors.Is(err, errTextForDecimal) {
+		w = writer{out: out, style: style, takesText: true}
+		if w.value(s.root, v, 0) == nil && w.sawTag {
+			err = nil
+		}
+	}
+	if err != nil {
 		return out, err
 	}
 	return w.out, nil
 }
 
+var errTextForDecimal = errors.New("a decimal is a number without quotes")
+
 type writer struct {
-	out   []byte
-	style Style
+	out               []byte
+	style             Style
+	takesText, sawTag bool
 }
 
 func appendLong(out []byte, n int64) []byte { return binary.AppendVarint(out, n) }
@@ -32,12 +46,7 @@ func appendBytes[T string | []byte](out []byte, data T) []byte {
 func (w *writer) value(n *node, v plain.Value, depth int) error {
 	switch n.kind {
 	case kindUnion:
-		b, inner := n.union.choose(v, w.style)
-		if b == nil {
-			return v.Misfit("of any type in " + n.union.String())
-		}
-		w.out = appendLong(w.out, b.number)
-		return w.value(b.node, inner, depth)
+		return w.union(n.union, v, depth)
 	case kindRecord, kindArray, kindMap:
 		return w.container(n, v, depth+1)
 	case kindInt, kindLong:
@@ -68,6 +77,21 @@ func (w *writer) value(n *node, v plain.Value, depth int) error {
 		}
 	}
 	return nil
+}
+
+func (w *writer) union(u *union, v plain.Value, depth int) error {
+	b := u.tagOf(v)
+	if b != nil {
+		v = v.Items[0]
+		w.sawTag = w.sawTag || b == u.sole
+	} else {
+		b = u.choose(v, w.style)
+	}
+	if b == nil {
+		return v.Misfit("of any type in " + u.String())
+	}
+	w.out = appendLong(w.out, b.number)
+	return w.value(b.node, v, depth)
 }
 
 func (w *writer) integer(n *node, v plain.Value) (err error) {
@@ -103,7 +127,10 @@ func (w *writer) string(n *node, v plain.Value) error {
 }
 
 func (w *writer) binary(n *node, v plain.Value) error {
-	data, err := n.parseBinary(v, w.style)
+	data, err := n.parseBinary(v)
+	if err == nil && n.isDecimal() && v.Kind == plain.String && w.style == Plain {
+		err = w.checkDecimalBytes(n, v, data)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -113,6 +140,21 @@ func (w *writer) binary(n *node, v plain.Value) error {
 		return fmt.Errorf("it has %d bytes, and %s has %d", len(data), n.name, n.size)
 	default:
 		w.out = append(w.out, data...)
+	}
+	return nil
+}
+
+func (w *writer) checkDecimalBytes(n *node, v plain.Value, data []byte) error {
+	isText := !strings.ContainsFunc(v.Text, func(c rune) bool { return c < ' ' || c > '~' })
+	if v.Text == "" || v.Unquoted().Kind == plain.Number || isText && !w.takesText {
+		return fmt.Errorf("%w, not %.60q", errTextForDecimal, v.Text)
+	}
+	printed, err := n.appendBinary(nil, data, Plain)
+	if err == nil { // The precision catches much that is not meant as bytes.
+		_, err = n.parseDecimal(plain.Value{Kind: plain.Number, Text: string(printed)})
+	}
+	if err != nil {
+		return fmt.Errorf("%.60q, read as the bytes of a decimal: %w", v.Text, err)
 	}
 	return nil
 }

@@ -55,6 +55,10 @@ func logicalTypeOf(from *library.SchemaNode) logicalType {
 	return t
 }
 
+func (t *logicalType) isDecimal() bool {
+	return t.logical == logicalDecimal || t.logical == logicalBigDecimal
+}
+
 // appendBinary appends the value of a bytes or a fixed.
 func (t *logicalType) appendBinary(out, data []byte, style Style) ([]byte, error) {
 	switch {
@@ -87,12 +91,9 @@ func appendBigDecimal(out, data []byte) ([]byte, error) {
 }
 
 // parseBinary is the reverse of appendBinary, for both styles.
-func (n *node) parseBinary(v plain.Value, style Style) ([]byte, error) {
-	isDecimal := n.logical == logicalDecimal || n.logical == logicalBigDecimal
+func (n *node) parseBinary(v plain.Value) ([]byte, error) {
 	switch {
-	case isDecimal && style == Plain && v.Kind == plain.String && v.Unquoted().Kind == plain.Number:
-		return nil, fmt.Errorf("write the decimal %.60q without quotes: in Avro's JSON, a string is its bytes", v.Text)
-	case isDecimal && v.Kind != plain.String:
+	case n.isDecimal() && v.Kind != plain.String:
 		return n.parseDecimal(v)
 	case n.logical == logicalDuration && v.Kind == plain.Object:
 		return parseDuration(v)

@@ -91,7 +91,7 @@ func (n *node) printsAs() plain.Kind {
 		return plain.Array
 	case n.kind == kindRecord || n.kind == kindMap || n.logical == logicalDuration:
 		return plain.Object
-	case n.logical == logicalDecimal || n.logical == logicalBigDecimal || n.kind <= kindDouble && n.is(n.kind):
+	case n.isDecimal() || n.kind <= kindDouble && n.is(n.kind):
 		return plain.Number
 	}
 	return plain.String
@@ -141,21 +141,27 @@ func (u *union) beginsWithTag(printed []byte) bool {
 	})
 }
 
-// choose returns the branch for a value, or nil, and the value without its tag.
-func (u *union) choose(v plain.Value, style Style) (*branch, plain.Value) {
+// tagOf returns the branch that a value is tagged with, or nil.
+func (u *union) tagOf(v plain.Value) *branch {
+	if v.Kind != plain.Object || len(v.Items) != 1 {
+		return nil
+	}
+	return u.byTag[v.Items[0].Key]
+}
+
+// choose returns the branch for a value without a tag, or nil.
+func (u *union) choose(v plain.Value, style Style) *branch {
 	switch {
 	case v.Kind == plain.Null:
-		return u.first(kindNull), v
-	case v.Kind == plain.Object && len(v.Items) == 1 && u.byTag[v.Items[0].Key] != nil:
-		return u.byTag[v.Items[0].Key], v.Items[0]
+		return u.first(kindNull)
 	case u.sole != nil:
-		return u.sole, v
+		return u.sole
 	case v.Kind == plain.Array:
-		return u.first(kindArray), v
+		return u.first(kindArray)
 	case v.Kind == plain.Object:
-		return u.chooseForObject(v), v
+		return u.chooseForObject(v)
 	}
-	return u.chooseForScalar(v, style), v
+	return u.chooseForScalar(v, style)
 }
 
 func (u *union) chooseForScalar(v plain.Value, style Style) *branch {
