@@ -2,14 +2,14 @@ package sandbox
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"slices"
+	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -64,6 +64,7 @@ func (r *Registry) Close() {
 // proposal is a valid schema for a subject, with a client to read the subject's earlier ones.
 type proposal struct {
 	subject string
+	body    []byte
 	source  *codec.Source
 	client  *registry.Client
 }
@@ -76,31 +77,29 @@ func (r *Registry) withSchema(handle func(http.ResponseWriter, *http.Request, pr
 			return
 		}
 		defer client.Close()
-		source, err := readSchema(request, client)
-		if err != nil {
+		p := proposal{subject: request.PathValue("subject"), client: client}
+		if err := p.read(request); err != nil {
 			refuse(w, sr.ErrInvalidSchema, fmt.Errorf("invalid schema: %w", err))
 			return
 		}
-		handle(w, request, proposal{subject: request.PathValue("subject"), source: source, client: client})
+		handle(w, request, p)
 	}
 }
 
-// readSchema leaves the request's body to be read again.
-func readSchema(request *http.Request, client *registry.Client) (*codec.Source, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(nil, request.Body, 1<<20))
+func (p *proposal) read(request *http.Request) (err error) {
+	p.body, err = io.ReadAll(http.MaxBytesReader(nil, request.Body, 1<<20))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	request.Body = io.NopCloser(bytes.NewReader(body))
 	var schema sr.Schema
-	if err := json.Unmarshal(body, &schema); err != nil {
-		return nil, err
+	if err := json.Unmarshal(p.body, &schema); err != nil {
+		return err
 	}
-	source, err := client.Resolve(request.Context(), schema)
+	p.source, err = p.client.Resolve(request.Context(), schema)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return source, source.Check()
+	return p.source.Check()
 }
 
 func (r *Registry) register(w http.ResponseWriter, request *http.Request, p proposal) {
@@ -117,8 +116,21 @@ func (r *Registry) register(w http.ResponseWriter, request *http.Request, p prop
 	case len(reasons) > 0:
 		refuse(w, sr.ErrIncompatibleSchema, errors.New(strings.Join(reasons, "; ")))
 	default:
-		r.fake.ServeHTTP(w, request)
+		r.store(w, request, p)
 	}
+}
+
+// store answers with the whole version, as Confluent's registry does. srfake would leave out the GUID.
+func (r *Registry) store(w http.ResponseWriter, request *http.Request, p proposal) {
+	request.Body = io.NopCloser(bytes.NewReader(p.body))
+	stored := httptest.NewRecorder()
+	r.fake.ServeHTTP(stored, request)
+	if stored.Code != http.StatusOK {
+		reply(w, stored.Code, json.RawMessage(stored.Body.Bytes()))
+		return
+	}
+	lookup := "/subjects/" + url.PathEscape(p.subject) + "?" + request.URL.RawQuery
+	r.fake.ServeHTTP(w, httptest.NewRequest(http.MethodPost, lookup, bytes.NewReader(p.body)))
 }
 
 func (r *Registry) check(w http.ResponseWriter, request *http.Request, p proposal) {
@@ -130,74 +142,6 @@ func (r *Registry) check(w http.ResponseWriter, request *http.Request, p proposa
 	default:
 		reply(w, http.StatusOK, sr.CheckCompatibilityResult{Is: len(reasons) == 0, Messages: reasons})
 	}
-}
-
-// conflicts compares with a version, or with those that the subject's level demands if that is empty.
-func (p proposal) conflicts(ctx context.Context, version string) (reasons []string, err error) {
-	level, err := p.client.Level(ctx, p.subject)
-	if err != nil {
-		return nil, err
-	}
-	versions, err := p.versions(ctx, version, level)
-	if err != nil {
-		return nil, err
-	}
-	for _, version := range versions {
-		earlier, err := p.client.Version(ctx, p.subject, version)
-		if err != nil {
-			return nil, err
-		}
-		found, err := conflictsAt(level, earlier, p.source)
-		if err != nil {
-			return nil, err
-		}
-		reasons = append(reasons, found...)
-	}
-	return reasons, nil
-}
-
-func (p proposal) versions(ctx context.Context, version, level string) ([]int, error) {
-	if version == "latest" {
-		return []int{registry.Latest}, nil
-	}
-	if version != "" {
-		number, err := strconv.Atoi(version)
-		return []int{number}, err
-	}
-	all, err := p.client.Versions(ctx, p.subject, false)
-	switch {
-	case errors.Is(err, registry.ErrNotFound):
-		return nil, nil
-	case strings.HasSuffix(level, "_TRANSITIVE"):
-		return all, err
-	}
-	return []int{registry.Latest}, err
-}
-
-func conflictsAt(level string, earlier registry.Stored, source *codec.Source) (reasons []string, err error) {
-	switch {
-	case level == "NONE" || earlier.Text == source.Text && slices.Equal(earlier.References, source.References):
-		return nil, nil
-	case earlier.Format != source.Format:
-		return []string{fmt.Sprintf("version %d is %s, not %s", earlier.Version, earlier.Format, source.Format)}, nil
-	case source.Format != codec.Avro:
-		return nil, errors.New("the sandbox can tell the compatibility of Avro schemas only; set the level to NONE")
-	}
-	older, err := earlier.Compile()
-	if err != nil {
-		return nil, err
-	}
-	newer, err := source.Compile()
-	if err != nil {
-		return nil, err
-	}
-	if err := newer.Avro.CanRead(older.Avro); err != nil && !strings.HasPrefix(level, "FORWARD") {
-		reasons = append(reasons, fmt.Sprintf("it cannot read the records of version %d: %v", earlier.Version, err))
-	}
-	if err := older.Avro.CanRead(newer.Avro); err != nil && !strings.HasPrefix(level, "BACKWARD") {
-		reasons = append(reasons, fmt.Sprintf("version %d cannot read its records: %v", earlier.Version, err))
-	}
-	return reasons, nil
 }
 
 // refuse takes the status from the first three digits of the code.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kgo-cli/kgo/internal/schema/codec"
 	"github.com/kgo-cli/kgo/internal/schema/registry"
 )
 
@@ -100,6 +101,29 @@ func (r *Registry) ByID(ctx context.Context, id int) (*Schema, error) {
 		return nil, fmt.Errorf("schema %d: %w", id, ErrNotFound)
 	}
 	return r.schemaOf(ctx, schemaID{number: uint32(id)})
+}
+
+// Reference names a schema that another refers to.
+type Reference struct {
+	// Name is that of the Avro type, the import or the "$ref".
+	Name    string
+	Subject string
+	Version int
+}
+
+// Parse is the function [Parse] for a schema that refers to some of the registry's. It registers nothing.
+func (r *Registry) Parse(ctx context.Context, format Format, text string, references ...Reference) (*Schema, error) {
+	source := &codec.Source{Format: codec.Format(format), Text: text}
+	for _, reference := range references {
+		stored, err := r.client.Version(ctx, reference.Subject, reference.Version)
+		if err != nil {
+			return nil, fmt.Errorf("the reference %s: %w", reference.Name, err)
+		}
+		source.References = append(source.References, codec.Reference{
+			Name: reference.Name, Subject: reference.Subject, Version: stored.Version, Source: stored.Source,
+		})
+	}
+	return compile(source)
 }
 
 // Lookup returns a schema with the id that it has in a subject, and changes nothing.

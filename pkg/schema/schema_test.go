@@ -157,6 +157,17 @@ func TestFilesWithReferences(t *testing.T) {
 	}
 }
 
+func TestTextWithRegisteredReferences(t *testing.T) {
+	registry, _ := newRegistry(t)
+	register(t, registry, "states", schema.Avro, `{"type":"enum","name":"State","symbols":["NEW"]}`)
+	reference := schema.Reference{Name: "State", Subject: "states", Version: 1}
+	parsed := must(registry.Parse(t.Context(), schema.Avro, `["null","State"]`, reference))
+	record := encode(must(registry.Register(t.Context(), "orders", parsed)), "", `"NEW"`)
+	if got := decode(t, registry.Decoder(schema.Options{AvroJSON: true}), record); got != `{"State":"NEW"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestJSONSchemasThatCannotEncodeStillDecode(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"type":"string","pattern":"(?=a)"}`:                                     "regexp",

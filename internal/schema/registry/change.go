@@ -146,8 +146,12 @@ func (c *Client) Delete(ctx context.Context, subject string, version int, perman
 		return err
 	}
 	err := remove(sr.SoftDelete)
-	if permanently && (err == nil || errors.Is(err, ErrNotFound)) { // The first step may have been taken before.
-		err = remove(sr.HardDelete)
+	if !permanently || err != nil && !errors.Is(err, ErrNotFound) {
+		return about(subject, err)
+	}
+	// The first step may have been taken before, and some registries have no second.
+	if second := remove(sr.HardDelete); !errors.Is(second, ErrNotFound) {
+		err = second
 	}
 	return about(subject, err)
 }
