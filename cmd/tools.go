@@ -7,6 +7,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/acls"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/apiversions"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/backup"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/clientmetrics"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/cluster"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/configs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/consume"
@@ -19,6 +20,7 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/groups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/leaderelection"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/link"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/listgroups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/logdirs"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/perf"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/produce"
@@ -30,6 +32,8 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/tool/shareconsume"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/sharegroups"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/state"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/streamsgroups"
+	"github.com/kgo-cli/kgo/cmd/internal/tool/streamsreset"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/tokens"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/topics"
 	"github.com/kgo-cli/kgo/cmd/internal/tool/transactions"
@@ -60,6 +64,7 @@ func jobs() []job {
 		{"Topics and settings", []tool{
 			{"topics", "kafka-topics", "TopicCommand", topics.New},
 			{"configs", "kafka-configs", "ConfigCommand", configs.New},
+			{"client-metrics", "kafka-client-metrics", "ClientMetricsCommand", clientmetrics.New},
 			{"get-offsets", "kafka-get-offsets", "GetOffsetShell", getoffsets.New},
 			{"delete-records", "kafka-delete-records", "DeleteRecordsCommand", deleterecords.New},
 		}},
@@ -79,6 +84,9 @@ func jobs() []job {
 		{"Groups", []tool{
 			{"groups", "kafka-consumer-groups", "ConsumerGroupCommand", groups.New},
 			{"share-groups", "kafka-share-groups", "ShareGroupCommand", sharegroups.New},
+			{"list-groups", "kafka-groups", "GroupsCommand", listgroups.New},
+			{"streams-groups", "kafka-streams-groups", "StreamsGroupCommand", streamsgroups.New},
+			{"streams-application-reset", "kafka-streams-application-reset", "StreamsResetter", streamsreset.New},
 		}},
 		{"Brokers and partitions", []tool{
 			{"cluster", "kafka-cluster", "ClusterTool", func(env *cli.Env) *cobra.Command {

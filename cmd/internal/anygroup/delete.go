@@ -60,6 +60,9 @@ func (d deletion) Java(p *output.Printer) {
 		return
 	}
 	p.Printf("\nError: Deletion of some %s groups failed:\n%s\n", d.kind, strings.Join(failed, "\n"))
+	if d.kind == Streams {
+		names += "."
+	}
 	if len(deleted) > 0 {
 		p.Printf("\nThese %s groups were deleted successfully: %s\n", d.kind, names)
 	}

@@ -93,11 +93,15 @@ func (r resets) rows() (rows []resetRow) {
 }
 
 func (r resets) table(withOld bool) *output.Table {
+	group := func(r resetRow) string { return r.Group }
+	topic := func(r resetRow) string { return r.Topic }
+	offset := func(r resetRow) string { return output.Number(r.Offset) }
+	streams := r.kind == anygroup.Streams // Its Java tool has other widths.
 	return output.Tabulate(r.rows(),
-		output.Fitted("GROUP", 15, func(r resetRow) string { return r.Group }),
-		output.Fitted("TOPIC", 15, func(r resetRow) string { return r.Topic }),
+		output.Fitted("GROUP", 15, group).If(!streams), output.Fixed("GROUP", 30, group).If(streams),
+		output.Fitted("TOPIC", 15, topic).If(!streams), output.Fixed("TOPIC", 30, topic).If(streams),
 		output.Fixed("PARTITION", 10, func(r resetRow) string { return output.Number(r.Partition) }),
 		output.Fixed("OLD-OFFSET", 0, func(r resetRow) string { return output.IfKnown(r.old) }).If(withOld),
-		output.Fixed("NEW-OFFSET", 0, func(r resetRow) string { return output.Number(r.Offset) }),
+		output.Fixed("NEW-OFFSET", 0, offset).If(!streams), output.Fixed("NEW-OFFSET", 15, offset).If(streams),
 	)
 }

@@ -19,27 +19,44 @@ import (
 // Options is the flags of --reset-offsets, other than those that name groups and topics.
 type Options struct {
 	Target
+	// Kind is needed only for streams groups, whose tool calls --all-topics --all-input-topics.
+	Kind anygroup.Kind
+
 	execute, export bool
 }
 
 // AddFlags defines those of the [Target], --all-topics, --execute and --export.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.Bool("all-topics", false, "reset every partition that the group has committed")
+	if o.Kind == anygroup.Streams {
+		flags.Bool(o.allFlag(), false, "every partition of the input topics that the group has committed")
+	} else {
+		flags.Bool(o.allFlag(), false, "reset every partition that the group has committed")
+	}
 	o.Target.AddFlags(flags)
 	flags.BoolVar(&o.execute, "execute", false, "commit the new offsets")
 	flags.BoolVar(&o.export, "export", false, "print the new offsets as CSV, for --from-file")
 }
 
+func (o *Options) allFlag() string {
+	if o.Kind == anygroup.Streams {
+		return "all-input-topics"
+	}
+	return "all-topics"
+}
+
 // Check adds their rules. topicFlag is the command's flag that names topics.
 func (o *Options) Check(rules *cli.Rules, topicFlag string) {
-	rules.Only("reset-offsets", append(Modes(), "all-topics", "execute", "export")...)
+	rules.Only("reset-offsets", append(Modes(), "execute", "export")...)
+	if o.Kind != anygroup.Streams { // There it also serves --delete-offsets.
+		rules.Only("reset-offsets", o.allFlag())
+	}
 	if !rules.Has("reset-offsets") {
 		return
 	}
 	o.Mode = rules.ExactlyOne(Modes()...)
 	rules.AtMostOne("dry-run", "execute")
-	rules.AtMostOne(topicFlag, "all-topics")
-	rules.Needs("reset-offsets", topicFlag, "all-topics", "from-file")
+	rules.AtMostOne(topicFlag, o.allFlag())
+	rules.Needs("reset-offsets", topicFlag, o.allFlag(), "from-file")
 	if o.export {
 		const message = "--export cannot be used with --output"
 		rules.Check(!rules.Has("output"), message)
