@@ -91,7 +91,7 @@ func (m Mix) Validate() error {
 }
 
 func (m Mix) validateLoad(l Load) error {
-	const maxTopics = 100_000
+	const maxTopics = maxMixClients * maxShards
 	w := m.workloadOf(l)
 	if err := w.Validate(); err != nil {
 		return err
@@ -100,8 +100,10 @@ func (m Mix) validateLoad(l Load) error {
 	switch {
 	case w.Topic != "" && (l.Topics > 1 || l.Layout.Partitions != 0):
 		return errors.New("a load has either a topic's name, or topics to make")
-	case w.Topic == "" && (l.Layout.Partitions < 1 || l.Topics < 0 || l.Topics > maxTopics):
-		return fmt.Errorf("a load needs a topic's name, or up to %d topics to make and their partitions", maxTopics)
+	case w.Topic == "" && l.Layout.Partitions < 1:
+		return errors.New("a load needs a topic's name, or the partitions of one to make")
+	case l.Topics < 0 || l.Topics > maxTopics:
+		return fmt.Errorf("a load may have up to %d topics", maxTopics)
 	case w.Topic == "" && partitions < int64(m.Shard.Count):
 		return fmt.Errorf("%d workers cannot divide %d partitions", m.Shard.Count, partitions)
 	}

@@ -19,6 +19,7 @@ func (m *mixRun) result(pieces [][]*Result) *Result {
 			settings[part.Name+": "+key] = value
 		}
 	}
+	settings["rate"] = strconv.FormatFloat(m.rate(), 'f', -1, 64)
 	result := inOneProcess(loads)
 	result.Name = m.Name
 	result.Parts = parts
@@ -26,6 +27,17 @@ func (m *mixRun) result(pieces [][]*Result) *Result {
 	result.Setup.Kind = KindMix
 	result.Setup.Settings = settings
 	return result
+}
+
+// rate is that of all loads together, and 0 if one has no limit.
+func (m Mix) rate() (total float64) {
+	for _, l := range m.Loads {
+		if l.Workload.Rate == 0 {
+			return 0
+		}
+		total += l.Workload.Rate
+	}
+	return total
 }
 
 func (m *mixRun) loadResult(l Load, pieces []*Result) (load *Result, groups []*Result) {

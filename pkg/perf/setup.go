@@ -52,11 +52,12 @@ func (w Workload) settings() map[string]string {
 		"payload": fmt.Sprintf("%d bytes, compressibility %g",
 			w.Payload.RandomBytes, w.Payload.Compressibility),
 	}
-	if w.Payload.Counter {
+	switch {
+	case w.Payload.Counter:
 		settings["payload"] = "counter"
-	} else if w.Payload.Sample != nil { // Its records are not named, since each shard draws its own.
+	case w.Payload.Sample != nil: // Its records are not named, since each shard draws its own.
 		settings["payload"] = "records of " + w.Payload.Sample.Topic
-	} else if len(w.Payload.Choices) > 0 {
+	case len(w.Payload.Choices) > 0:
 		checksum := crc32.NewIEEE()
 		for _, choice := range w.Payload.Choices {
 			_, _ = checksum.Write(choice)

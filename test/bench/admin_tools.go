@@ -35,6 +35,12 @@ func adminLines() []adminLine {
 		{"log-dirs", "log-dirs", "CLUSTER --describe --topic-list TOPIC"},
 		{"delete-records", "delete-records", "CLUSTER --offset-json-file FILE"},
 		{"broker-api-versions", "broker-api-versions", "CLUSTER"},
+		{"cluster", "cluster", "cluster-id CLUSTER"},
+		{"metadata-quorum", "metadata-quorum", "CLUSTER describe --status"},
+		{"features", "features", "CLUSTER describe"},
+		{"transactions", "transactions", "CLUSTER describe-producers --topic TOPIC --partition 0"},
+		{"acls", "acls", "CLUSTER --list --topic TOPIC"},
+		{"share-groups", "share-groups", "CLUSTER --list"},
 	}
 }
 
@@ -48,7 +54,10 @@ func (b *bench) adminTools(ctx context.Context) (err error) {
 		}
 		defer func() { err = errors.Join(err, secured.Stop()) }()
 	}
-	return secured.timeAdminTools(ctx)
+	if err := secured.timeAdminTools(ctx); err != nil {
+		return err
+	}
+	return secured.describeTokens(ctx) // That tool needs a login, and so has a table of its own.
 }
 
 func (b *bench) timeAdminTools(ctx context.Context) error {

@@ -78,6 +78,9 @@ func success(result *perf.Result) string {
 		return r.answer()
 	case best != nil:
 		return fmt.Sprintf("%.0f records a second.", *best)
+	case shareOfTarget(result) < heldShare:
+		return fmt.Sprintf("Met, but at %.0f records a second, which is only %.0f%% of the target rate.",
+			work.RecordsPerSecond(), 100*shareOfTarget(result))
 	default:
 		return fmt.Sprintf("Met, at %.0f records and %.2f MiB a second.", work.RecordsPerSecond(), work.MiBPerSecond())
 	}

@@ -1,6 +1,7 @@
 package perf
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
@@ -25,6 +27,8 @@ func wantWhole[T any](t *testing.T, sample string) {
 func TestStoredResultsKeepTheirFields(t *testing.T) {
 	wantWhole[summary](t, "perf-producer-v1.json")
 	wantWhole[perf.Result](t, "perf-result-v1-shard0.json")
+	wantWhole[perf.Result](t, "perf-result-v1-mix-shard0.json")
+	wantWhole[perf.Result](t, "perf-result-v1-sweep-shard0.json")
 }
 
 func FuzzResult(f *testing.F) {
@@ -32,12 +36,21 @@ func FuzzResult(f *testing.F) {
 	f.Add([]byte(`{"version":1,"setup":{"kind":"<x","shard":{"count":1},"resolution_ns":9},` +
 		`"total":{"latency":` + spans + `},"curve":[{"p99_ns":7}],` +
 		`"intervals":[{"index":1,"throughput":{"records":1,"elapsed_ns":9},"latency":` + spans + `}]}`))
+	for _, kind := range []string{"mix", "sweep"} {
+		const setup = `"shard":{"count":1},"resolution_ns":9,"settings":{"figure":"p99"}}`
+		f.Add([]byte(`{"version":1,"name":"<x","goals":["p99<1s"],"notes":["<x"],"setup":{"kind":"` + kind + `",` + setup +
+			`,"parts":[{"version":1,"name":"<x","catch_up":{},"setup":{"kind":"load",` + setup +
+			`,"total":{"records":{"planned":1,"acknowledged":1},"latency":` + spans + `}}]}`))
+	}
+	f.Add([]byte(`{"version":1,"setup":{"kind":"sweep","shard":{"count":1},"resolution_ns":9}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		result, err := perf.ReadResult(bytes.NewReader(text))
 		if err != nil {
 			return
 		}
 		_, _ = perf.Merge(result)
+		_, _ = perf.Compare(result, result, perf.Tolerance{})
+		present(result, verdict{}).Table(&output.Printer{Out: bufio.NewWriter(io.Discard)})
 		kafkatest.Must(t, result.WriteHistogramLog(io.Discard))
 		html, err := runs{{name: "run", Result: result}}.page().html()
 		kafkatest.Must(t, err)

@@ -72,9 +72,31 @@ func goalLimit() limit {
 // shortestTrend is how long a run must be for a rise of its latency to be more than a hiccup.
 const shortestTrend = 2 * time.Second
 
+// heldShare of a target rate counts as all of it, since a run's time includes the wait for its last records.
+const heldShare = 0.95
+
+// targetRate is that of all shards together. It is 0 for a run without one, and for a reading.
+func targetRate(result *perf.Result) float64 {
+	rate, _ := strconv.ParseFloat(result.Setup.Settings["rate"], 64)
+	return rate
+}
+
+// shareOfTarget is 1 if there was no target, or the run was too short to tell.
+func shareOfTarget(result *perf.Result) float64 {
+	target := targetRate(result)
+	if shard := result.Setup.Shard; shard.Index >= 0 {
+		target /= float64(max(shard.Count, 1))
+	}
+	work := result.Measured().Throughput
+	if target <= 0 || work.Elapsed <= shortestTrend {
+		return 1
+	}
+	return work.RecordsPerSecond() / target
+}
+
 func runLimit(result *perf.Result, missedGoal bool) limit {
 	g := result.Generator
-	rate, _ := strconv.ParseFloat(result.Setup.Settings["rate"], 64) // A reading has none.
+	rate := targetRate(result)
 	switch isGroup := result.Setup.Kind == perf.KindGroup; {
 	case g.QuotaLimit:
 		return limit{aQuota, fmt.Sprintf("brokers held the clients back for %v", g.Throttled.Round(time.Millisecond))}
@@ -92,6 +114,8 @@ func runLimit(result *perf.Result, missedGoal bool) limit {
 		return limit{theCluster, "the generator waited for it"}
 	case result.CatchUp == nil && result.Measured().Throughput.Elapsed > shortestTrend && result.BacklogGrows():
 		return limit{theCluster, "latency rose all through the run, so it does not keep up with this rate"}
+	case shareOfTarget(result) < heldShare:
+		return limit{theCluster, fmt.Sprintf("it took %.0f%% of the target rate", 100*shareOfTarget(result))}
 	case missedGoal:
 		return goalLimit()
 	default:

@@ -1,8 +1,6 @@
 package perf
 
 import (
-	"strconv"
-
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
@@ -51,12 +49,12 @@ type latencyDocument struct {
 }
 
 func summarize(result *perf.Result) summary {
-	rate, _ := strconv.ParseFloat(result.Setup.Settings["rate"], 64) // A reading has none.
+
 	s := summary{
 		Version:       documentVersion,
 		Topic:         result.Setup.Settings["topic"],
 		Sandbox:       onSandbox(result),
-		TargetRate:    rate,
+		TargetRate:    targetRate(result),
 		phaseDocument: phaseFrom(result.Total),
 		BatchBytes:    result.PlainBytes,
 		WireBytes:     result.WireBytes,
