@@ -9,16 +9,24 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
-	"github.com/kgo-cli/kgo/internal/testkit/realkafka"
 	"github.com/kgo-cli/kgo/pkg/admin"
 	"github.com/kgo-cli/kgo/pkg/client"
 )
+
+const mirrorVersion = "3.9.2"
+
+const mirrorPOM = `<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>local</groupId><artifactId>mirror-maker</artifactId><version>1</version><packaging>pom</packaging>
+  <dependencies><dependency>
+    <groupId>org.apache.kafka</groupId><artifactId>connect-mirror</artifactId><version>` + mirrorVersion + `</version>
+  </dependency></dependencies>
+</project>`
 
 // mirrorSettings give MirrorMaker 2 a task for each partition and large batches. It writes at least once, which is its
 // default and its fastest. It names its internal topics after the clusters' aliases, which are new for each run.
@@ -53,7 +61,7 @@ func mirrorOf(topic string) string { return topic + "." + topic }
 func (b *bench) raceMirrorMaker(
 	ctx context.Context, c comparison, source string, records int, codec string,
 ) (result, error) {
-	mirror := result{name: "MirrorMaker 2, from its first record to its last"}
+	mirror := result{name: "MirrorMaker 2 of Kafka " + mirrorVersion + ", from its first record to its last"}
 	classPath, err := b.installMirrorMaker(ctx)
 	if err != nil {
 		return mirror, err
@@ -69,7 +77,7 @@ func (b *bench) raceMirrorMaker(
 			return mirror, err
 		}
 		s, err := b.measureMirrorMaker(ctx, classPath, mirrorOf(source), int64(records))
-		cleared := b.runAll(ctx, append(b.delete("mm2-.*"+b.name(".*")), c.after...)...)
+		cleared := b.runAll(ctx, append(b.delete("heartbeats|mm2-.*"+b.name(".*")), c.after...)...)
 		if err := errors.Join(err, cleared); err != nil {
 			return mirror, err
 		}
@@ -78,20 +86,15 @@ func (b *bench) raceMirrorMaker(
 	return mirror, nil
 }
 
-// installMirrorMaker has Maven add its two jars to those of the newest Kafka, and returns the class path.
+// installMirrorMaker has Maven gather its jars, and returns the class path.
 func (b *bench) installMirrorMaker(ctx context.Context) (string, error) {
-	home := filepath.Dir(filepath.Dir(b.JavaTool("topics")))
-	for _, name := range []string{"connect-mirror", "connect-mirror-client"} {
-		if _, err := os.Stat(fmt.Sprintf("%s/mirror/%s-%s.jar", home, name, realkafka.Newest)); err == nil {
-			continue
-		}
-		fetch := program("mvn", "mvn", "-B -q org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy").
-			with("-Dartifact=org.apache.kafka:"+name+":"+realkafka.Newest, "-DoutputDirectory="+home+"/mirror")
-		if err := b.runAll(ctx, fetch); err != nil {
-			return "", err
-		}
+	pom, jars := b.file("mirror-maker.xml"), b.file("mirror-maker")
+	if err := os.WriteFile(pom, []byte(mirrorPOM), 0o600); err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("%[1]s:%[1]s/libs/*:%[1]s/mirror/*", home), nil
+	gather := program("mvn", "mvn", "-B -q org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies").
+		with("-f", pom, "-DincludeScope=runtime", "-DoutputDirectory="+jars)
+	return jars + "/*", b.runAll(ctx, gather)
 }
 
 func (b *bench) measureMirrorMaker(ctx context.Context, classPath, target string, records int64) (sample, error) {
