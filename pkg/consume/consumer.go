@@ -127,6 +127,7 @@ func (c *Consumer) Close(ctx context.Context) error {
 	}
 	c.mu.Unlock()
 	c.workers.Wait()
+	c.reader.ahead.running.Wait()
 	c.failQueuedCommits()
 	c.reportWarnings()
 	if c.member.coordinator != nil {

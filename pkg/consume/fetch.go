@@ -24,6 +24,7 @@ var (
 type fetch struct {
 	request wire.Fetch
 	chunks  []chunk     // the partitions that have something for Poll
+	planned int         // how many of them need no more jobs to inflate them
 	free    chan *fetch // nil if it is not used again
 }
 
@@ -39,6 +40,10 @@ type chunk struct {
 	skipTo int64
 	// err follows the batches.
 	err error
+
+	// size is how long batches was at first, and plannedBytes how much of that has been given to jobs.
+	size, plannedBytes int
+	jobs               []*inflateJob
 }
 
 func (f *fetch) release() {
@@ -59,6 +64,7 @@ func (f *fetcher) complete(done *fetch, err error) (result fetchResult) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	done.chunks = done.chunks[:0]
+	done.planned = 0
 	f.dueBy = time.Time{}
 	switch {
 	case err == nil:
@@ -187,6 +193,7 @@ func (c *chunk) take(fetched *wire.FetchedPartition) bool {
 	part := c.partition
 	from := part.fetchFrom
 	c.batches = fetched.Records
+	c.size = len(fetched.Records)
 	c.aborted = fetched.Aborted
 	slices.SortFunc(c.aborted, func(a, b wire.AbortedTransaction) int {
 		return cmp.Compare(a.FirstOffset, b.FirstOffset)

@@ -112,16 +112,20 @@ func (c *Consumer) drain(limit int) (progressed bool) {
 	for len(c.fetched) > 0 && len(c.warnings) == 0 && c.mayDeliver() && !r.full(limit) {
 		progressed = true
 		oldest := c.fetched[0]
-		usedUp := c.readChunk(&oldest.chunks[r.chunk], limit)
+		next := &oldest.chunks[r.chunk]
+		r.ahead.plan(c.fetched)
+		usedUp := c.readChunk(next, limit)
 		if !usedUp {
 			break
 		}
+		r.ahead.drop(next)
 		r.leaveChunk()
 		if r.chunk == len(oldest.chunks) {
 			r.leaveFetch(oldest)
 			c.fetched = c.fetched[1:]
 		}
 	}
+	r.ahead.plan(c.fetched) // The other cores go on while the caller works.
 	return progressed
 }
 

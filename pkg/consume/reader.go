@@ -28,6 +28,7 @@ type reader struct {
 	inflated [2][]byte
 	side     int
 	inflater record.Decompressor
+	ahead    *inflateAhead
 	names    record.Names
 
 	// Of the chunk being read.
@@ -40,6 +41,7 @@ type reader struct {
 func newReader() reader {
 	return reader{
 		inflater: record.Decompressor{Limit: maxInflatedBatch},
+		ahead:    &inflateAhead{slots: inflateSlots(), ratio: 1},
 		names:    record.Names{},
 		aborted:  map[int64]bool{},
 	}
@@ -53,6 +55,7 @@ func (r *reader) reset() {
 	r.records = r.records[:0]
 	r.headers = r.headers[:0]
 	r.spent = r.spent[:0]
+	r.ahead.reset()
 	if len(r.inflated[r.side]) > 0 {
 		r.side ^= 1
 		r.inflated[r.side] = r.inflated[r.side][:0]
@@ -60,7 +63,7 @@ func (r *reader) reset() {
 }
 
 func (r *reader) full(limit int) bool {
-	return len(r.records) >= limit || r.batch == nil && len(r.inflated[r.side]) >= inflatedPerPoll
+	return len(r.records) >= limit || r.batch == nil && len(r.inflated[r.side])+r.ahead.taken >= inflatedPerPoll
 }
 
 func (r *reader) leaveChunk() {
@@ -117,22 +120,34 @@ func (r *reader) openBatch(c *chunk, from int64, checkCRCs bool) error {
 	}
 
 	r.cursor = record.Cursor{}
+	plain := r.ahead.take(c, batch)
 	hidden := r.followTransactions(c, batch)
 	if !hidden && !batch.Empty() && batch.NextOffset() > from {
-		plain := []byte(batch[record.HeaderSize:])
-		if buffer := &r.inflated[r.side]; batch.Codec() != 0 {
-			grown, err := r.inflater.Decompress(*buffer, batch)
-			if err != nil {
-				return unreadable(err)
-			}
-			plain = grown[len(*buffer):]
-			*buffer = grown
+		if plain == nil {
+			plain, err = r.inflate(batch)
+		}
+		if err != nil {
+			return unreadable(err)
 		}
 		r.cursor = batch.Records(plain)
 		r.cursor.Names = r.names
 	}
 	r.batch = batch
 	return nil
+}
+
+func (r *reader) inflate(batch record.Batch) (plain []byte, err error) {
+	if batch.Codec() == 0 {
+		return batch[record.HeaderSize:], nil
+	}
+	buffer := &r.inflated[r.side]
+	grown, err := r.inflater.Decompress(*buffer, batch)
+	if err != nil {
+		return nil, err
+	}
+	plain = grown[len(*buffer):]
+	*buffer = grown
+	return plain, nil
 }
 
 // followTransactions reports whether the batch is a marker or was aborted. Without read_committed the broker lists
