@@ -53,6 +53,7 @@ type Consumer struct {
 	fatal           error    // for every Poll to return
 	warnings        []error  // for Poll to report
 	autoCommitFails bool
+	calm            bool // all partitions had caught up at the last look, and none has changed since
 	member          membership
 	stats           Stats
 }

@@ -66,13 +66,21 @@ func (f *fetcher) complete(done *fetch, err error) (result fetchResult) {
 	done.chunks = done.chunks[:0]
 	done.planned = 0
 	f.dueBy = time.Time{}
+	response := &done.request.Response
+	if err != nil || len(response.Partitions) > 0 || response.Throttle > 0 {
+		f.stir()
+	}
 	switch {
+	case f.repeats && f.quiet:
+		f.session.advance(response.SessionID)
+		f.stats.Fetches++
 	case err == nil:
 		result = f.takeResponse(done)
+		f.session.dropDeparted(f)
 	case f.lifetime.Err() == nil:
 		result.failure = f.onFetchFailed(err)
+		f.session.dropDeparted(f)
 	}
-	f.session.dropDeparted(f)
 
 	if len(done.chunks) == 0 {
 		done.release()

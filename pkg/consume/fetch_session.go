@@ -79,12 +79,17 @@ func (s *fetchSession) choose(f *fetcher) (wanted, unheardOf bool) {
 	return wanted, unheardOf
 }
 
-// fill lists how the chosen partitions differ from what the broker remembers.
-func (s *fetchSession) fill(r *wire.Fetch) {
+// repeat asks for what the broker remembers.
+func (s *fetchSession) repeat(r *wire.Fetch) {
 	r.Session = s.next
 	r.ByTopicID = s.byTopicID
 	r.Partitions = r.Partitions[:0]
 	r.Forgotten = r.Forgotten[:0]
+}
+
+// fill lists how the chosen partitions differ from what the broker remembers.
+func (s *fetchSession) fill(r *wire.Fetch) {
+	s.repeat(r)
 	for _, entry := range s.entries {
 		remembered := entry.inSession && !s.full()
 		entry.inSession = entry.wanted

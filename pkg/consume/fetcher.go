@@ -33,6 +33,9 @@ type fetcher struct {
 	dueBy     time.Time // zero unless a fetch is in flight
 	trouble   error     // why the last fetch failed
 	throttled bool      // by the last response
+	// quiet is true while nothing has happened to its partitions since a request was made from them. The session then
+	// stands as it is, and repeats is true of a request that relies on that. So idle partitions cost nothing.
+	quiet, repeats bool
 
 	conn *client.Conn // the goroutine's own
 }
@@ -58,11 +61,21 @@ func (c *Consumer) fetcherFor(broker int32) *fetcher {
 // setSource moves a partition to another fetcher, or to none. What was fetched ahead stays good, so unless the
 // caller is the fetcher that it leaves, the partition must also be restarted.
 func (part *partition) setSource(source *fetcher) {
+	if part.source != nil {
+		part.source.stir()
+	}
 	part.source = source
 	if source != nil {
+		source.stir()
 		source.session.add(part)
 		source.wake.Raise()
 	}
+}
+
+// stir notes that one of the fetcher's partitions has changed.
+func (f *fetcher) stir() {
+	f.quiet = false
+	f.calm = false
 }
 
 func (f *fetcher) run() {
@@ -115,11 +128,19 @@ func (f *fetcher) awaitFetch() *fetch {
 func (f *fetcher) plan(r *wire.Fetch) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	wanted, unheardOf := f.session.choose(f)
-	if !wanted {
-		return false
+	f.repeats = f.quiet && !f.session.full()
+	unheardOf := false
+	if f.repeats {
+		f.session.repeat(r)
+	} else {
+		var wanted bool
+		wanted, unheardOf = f.session.choose(f)
+		f.quiet = wanted
+		if !wanted {
+			return false
+		}
+		f.session.fill(r)
 	}
-	f.session.fill(r)
 
 	config := &f.config
 	share := max(config.BufferMemory/(fetchesPerBroker*len(f.fetchers)), 1)

@@ -40,6 +40,9 @@ func (f *fetcher) noteLogEnds(empty bool) (withheld []gap) {
 		reach := min(part.logEnd, part.end)
 		part.withheld = empty && part.fetchFrom < reach && part.gapTo < reach
 		endsEarly := empty && part.end != math.MaxInt64 && part.logEnd < part.end
+		if part.withheld || endsEarly || part.leader != f {
+			f.stir() // These need another look, even if the broker has nothing new to say.
+		}
 
 		switch {
 		case part.leader != f && (endsEarly || now.After(part.followerUntil)):

@@ -18,6 +18,7 @@ func (part *partition) currentLeader() offsets.Leader {
 
 // findLeader points a partition at the leader that the metadata names. Leader epochs only rise (KIP-320).
 func (c *Consumer) findLeader(part *partition) {
+	c.stir(part)
 	part.topicID = c.topicIDs[part.Topic]
 	found, err := c.layout.Partition(part.TopicPartition)
 	switch {

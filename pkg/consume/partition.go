@@ -95,6 +95,7 @@ func (c *Consumer) remove(partitions []client.TopicPartition) {
 	for _, tp := range partitions {
 		if part := c.partitions[tp]; part != nil {
 			c.setFinished(part, true)
+			c.stir(part)
 			part.removed = true
 			part.version++
 			delete(c.partitions, tp)
@@ -124,6 +125,7 @@ func (c *Consumer) moveTo(part *partition, to client.Offset, from origin) {
 
 // restart drops what was fetched ahead, and has fetching go on from the position.
 func (c *Consumer) restart(part *partition) {
+	c.stir(part)
 	part.version++
 	part.fetchState = fetchState{fetchFrom: part.position.Offset}
 	c.checkFinished(part)
@@ -131,6 +133,14 @@ func (c *Consumer) restart(part *partition) {
 		c.wantPositions.Raise()
 	} else if part.source != nil {
 		part.source.wake.Raise()
+	}
+}
+
+// stir notes that a partition has changed.
+func (c *Consumer) stir(part *partition) {
+	c.calm = false
+	if part.source != nil {
+		part.source.stir()
 	}
 }
 

@@ -122,11 +122,16 @@ func (c *ShareConsumer) status() (status Status, delay error) {
 	}
 	idle := len(c.acquired) == 0
 	for _, f := range c.fetchers {
-		if len(f.assigned) > 0 {
-			status.Trouble = cmp.Or(status.Trouble, f.trouble, overdue(f.broker, f.dueBy, f.throttled))
-			status.Throttled = status.Throttled || f.throttled
-			idle = idle && f.idle
+		if len(f.assigned) == 0 {
+			continue
 		}
+		status.Trouble = cmp.Or(status.Trouble, f.trouble)
+		if f.throttled {
+			status.Throttled = true
+		} else {
+			status.Trouble = cmp.Or(status.Trouble, overdue(f.broker, f.dueBy, time.Now()))
+		}
+		idle = idle && f.idle
 	}
 	if status.Throttled {
 		delay = errThrottled

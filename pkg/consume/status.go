@@ -38,7 +38,7 @@ type Status struct {
 	Trouble error
 }
 
-// Status may be called from any goroutine. It takes time in proportion to the assignment.
+// Status may be called from any goroutine. It takes time in proportion to the assignment, unless all is idle.
 func (c *Consumer) Status() Status {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -59,13 +59,38 @@ func (c *Consumer) status() (status Status, delay error) {
 		delay = errJoining
 	}
 
-	caughtUp := !status.AssignedAt.IsZero() && c.mayDeliver()
+	if !c.isStillCalm() {
+		partitions, cause := c.partitionStatus()
+		c.calm = partitions.CaughtUp
+		status.Throttled = partitions.Throttled
+		status.Trouble = cmp.Or(status.Trouble, partitions.Trouble)
+		delay = cmp.Or(delay, cause)
+	}
+	status.CaughtUp = c.calm && !status.AssignedAt.IsZero() && c.mayDeliver() && status.Trouble == nil
+	return status, delay
+}
+
+// isStillCalm spares an idle consumer the look at each partition.
+func (c *Consumer) isStillCalm() bool {
+	now := time.Now()
+	for _, f := range c.fetchers {
+		if overdue(f.broker, f.dueBy, now) != nil {
+			return false
+		}
+	}
+	return c.calm
+}
+
+// partitionStatus is the share of status that comes from the partitions.
+func (c *Consumer) partitionStatus() (status Status, delay error) {
+	caughtUp := true
+	now := time.Now()
 	for _, part := range c.partitions {
 		if part.paused || part.finished || part.leader == nil && c.isAbsent(part) {
 			continue
 		}
 		if status.Trouble == nil {
-			status.Trouble = part.failure()
+			status.Trouble = part.failure(now)
 		}
 		cause := part.delay()
 		status.Throttled = status.Throttled || cause != nil && cause != errLookingUp
@@ -84,7 +109,7 @@ func (c *Consumer) isAbsent(part *partition) bool {
 	return errors.Is(err, kafka.UnknownTopicOrPartition)
 }
 
-func (part *partition) failure() error {
+func (part *partition) failure(now time.Time) error {
 	source := part.source
 	switch {
 	case source == nil:
@@ -95,14 +120,16 @@ func (part *partition) failure() error {
 		return nil
 	case source.trouble != nil:
 		return source.trouble
+	case source.throttled:
+		return nil
 	default:
-		return overdue(source.broker, source.dueBy, source.throttled)
+		return overdue(source.broker, source.dueBy, now)
 	}
 }
 
 // overdue is the failure of a broker that should have responded to a fetch by now.
-func overdue(broker int32, dueBy time.Time, throttled bool) error {
-	if dueBy.IsZero() || throttled || time.Now().Before(dueBy) {
+func overdue(broker int32, dueBy, now time.Time) error {
+	if dueBy.IsZero() || now.Before(dueBy) {
 		return nil
 	}
 	message := fmt.Sprintf("broker %d is slow to respond to a fetch", broker)

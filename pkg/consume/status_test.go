@@ -48,6 +48,34 @@ func TestAConsumerWithNothingToReadHasCaughtUp(t *testing.T) {
 	r.pollUntil(c, "it has caught up", func(err error) bool { return c.Status().CaughtUp && !client.Retriable(err) })
 }
 
+// An idle consumer does not look at its partitions, so whatever can happen to one must end that.
+func TestAnIdleConsumerNoticesEveryChange(t *testing.T) {
+	r := newRig(t, 2, 1)
+	c := r.subscribed()
+	r.want(c, 0, 0)
+	settle := func() {
+		t.Helper()
+		enough := c.Stats().Fetches + 6
+		r.pollUntil(c, "it is idle", func(error) bool { return c.Status().CaughtUp && c.Stats().Fetches > enough })
+	}
+	settle()
+	kafkatest.Fill(t, r.brokers, "t", 1, 1)
+	kafkatest.Eventually(t, "it knows of the record", func() bool { return !c.Status().CaughtUp })
+	r.want(c, 1)
+	settle()
+	kafkatest.Must(t, c.Seek(consume.AtOffset(0), part(1)))
+	r.want(c, 0)
+	settle()
+	kafkatest.Must(t, c.Pause(part(0)))
+	kafkatest.Fill(t, r.brokers, "t", 1, 1)
+	settle()
+	kafkatest.Must(t, c.Resume(part(0)))
+	r.want(c, 2)
+	settle()
+	r.Inject(kafkatest.Fault{Key: kmsg.Fetch, Do: (*kafkatest.Exchange).Stall})
+	kafkatest.Eventually(t, "it misses a response", func() bool { return c.Status().Trouble != nil })
+}
+
 func TestAPartitionWithoutALeaderIsNotSilence(t *testing.T) {
 	for _, until := range []consume.Position{{}, consume.End()} {
 		r := newRig(t, 1, 1)
