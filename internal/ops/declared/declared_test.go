@@ -154,6 +154,7 @@ func TestFilesBeyondTheLimitsAreRefused(t *testing.T) {
 	}
 	for _, c := range [][2]string{
 		{strings.Repeat("#", 5<<20), "4 MiB"},
+		{"version: 1\ntopics: [" + strings.Repeat("{},", 1<<20) + "]", "more than 500000 lines and list items"},
 		{doubling + "topics: [{name: a, configs: *a15}]", "more than 5000000 values"},
 		{"version: 1\ntopics: [&a {name: a, <<: *a}]", "nested more than 16 deep"},
 		{strings.Repeat("[", 20_000), "depth"},

@@ -18,9 +18,11 @@ import (
 	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
-// The limits of what is read. A parsed file takes up to a hundred times its size in memory, one file at a time.
+// The limits of what is read. The library parses a whole document before any of it can be checked, at hundreds of
+// bytes for each item, so a file's items are counted first.
 const (
 	maxFileMiB  = 4
+	maxItems    = 500_000
 	maxTotalMiB = 64
 	maxFiles    = 100_000
 )
@@ -109,6 +111,9 @@ func (r *reader) addFile(path string, text []byte) error {
 	r.file = path
 	if path == "-" {
 		r.file = "standard input"
+	}
+	if bytes.Count(text, []byte("\n"))+bytes.Count(text, []byte(","))+bytes.Count(text, []byte("- ")) > maxItems {
+		return fmt.Errorf("%s has more than %d lines and list items; split it into several files", r.file, maxItems)
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for r.err == nil {
