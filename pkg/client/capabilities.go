@@ -48,10 +48,12 @@ func (c *Conn) negotiate(ctx context.Context) error {
 	var err error
 	for _, version := range []int16{newest, firstWithFeatures, 0} {
 		var reply *kmsg.ApiVersionsResponse
-		if reply, err = c.askVersions(ctx, version); err != nil {
+		reply, err = c.askVersions(ctx, version)
+		if err != nil {
 			return err
 		}
-		if err = ErrorFor(reply.ErrorCode, ""); err == nil {
+		err = ErrorFor(reply.ErrorCode, "")
+		if err == nil {
 			c.capabilities = capabilitiesOf(reply)
 			c.served.Store(1) // The handshake counts once, however many versions were tried.
 			return nil

@@ -77,7 +77,8 @@ func (d *dialer) open(ctx context.Context) (*Conn, error) {
 	d.passed("tcp", "connected")
 	if d.config.TLS != nil {
 		d.step = "tls"
-		if socket, err = d.secure(ctx, socket); err != nil {
+		socket, err = d.secure(ctx, socket)
+		if err != nil {
 			return nil, err
 		}
 	}

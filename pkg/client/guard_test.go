@@ -25,7 +25,8 @@ func TestTheGuardHearsTheIDOfTheBrokerThatWouldGetTheChange(t *testing.T) {
 		c := kafkatest.Client(t, config)
 		theirs := &kafka.Client{Transport: c, Addr: client.BrokerID(2)}
 
-		request := &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{{Topic: "a", NumPartitions: 1, ReplicationFactor: 1}}}
+		topic := kafka.TopicConfig{Topic: "a", NumPartitions: 1, ReplicationFactor: 1}
+		request := &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{topic}}
 		_, err := theirs.CreateTopics(t.Context(), request)
 		if !errors.Is(err, want) || client.Retriable(err) {
 			t.Errorf("%s: creating: %v", id, err)

@@ -41,8 +41,8 @@ func (c *Cluster) protections() *protections {
 
 // reach reports whether the cluster could turn out to have at least that protection. If not, its id need not be asked.
 func (p *protections) reach(level contextfile.Protection) bool {
-	for _, context := range p.byID {
-		if context.Protect >= level {
+	for _, protector := range p.byID {
+		if protector.Protect >= level {
 			return true
 		}
 	}

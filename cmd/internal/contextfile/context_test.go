@@ -173,7 +173,8 @@ func TestSecretsAreHidden(t *testing.T) {
 		"sasl.jaas.config": `M required password="hunter2";`, "sasl.password": "hunter2", "ssl.keystore.key": "hunter2",
 		"basic.auth.user.info": "me:hunter2", "some.other.programs.key": "hunter2", "a.secret": "${env:A}hunter2${env:B}",
 		"b.secret": "${hunter2:x}", "token.url": "https://me:hunter2@host", "login.url": "https://host?key=hunter2",
-		"hunter2": "", `hunter2.id";`: "", "password": `"hunter2";`,
+		"jdbc.connection": "host;password=hunter2",
+		"hunter2":         "", `hunter2.id";`: "", "password": `"hunter2";`,
 	}}
 	maps.Copy(c.Properties, harmless)
 	shown := c.WithoutSecrets()

@@ -27,7 +27,7 @@ func (c Context) WithoutSecrets() client.Properties {
 			shown[key] = value
 		case word == "url" || word == "uri":
 			shown[key] = withoutCredentials(value)
-		case isHarmless(word) && !strings.Contains(value, "@"):
+		case isHarmless(word) && !strings.ContainsAny(value, "@="):
 			shown[key] = value
 		default:
 			shown[key] = Hidden

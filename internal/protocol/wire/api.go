@@ -32,6 +32,7 @@ const (
 // Route says which broker serves a request.
 type Route int8
 
+// The routes.
 const (
 	AnyBroker Route = iota
 	Controller
@@ -45,6 +46,7 @@ const (
 // Effect says when a request changes the cluster. [Changes] applies it to a request's content.
 type Effect int8
 
+// The effects.
 const (
 	Never Effect = iota
 	Always
@@ -91,9 +93,8 @@ func FirstRelease(key protocol.ApiKey, version int16) string {
 
 // The rest of this file builds rows.
 
-func fromKafkaGo(oldest, newest int16) API {
-	return API{Source: FromKafkaGo, Oldest: oldest, Newest: newest}
-}
+// fromKafkaGo has every version up to the newest.
+func fromKafkaGo(newest int16) API { return API{Source: FromKafkaGo, Newest: newest} }
 
 func fromKmsg(oldest, newest int16, reason string) API {
 	return API{Source: FromKmsg, Reason: reason, Oldest: oldest, Newest: newest}

@@ -57,10 +57,6 @@ func (f *Frames) Vector() net.Buffers {
 // frameStart remembers where a request began, so that end can fill in its size.
 type frameStart struct{ fields, borrowedBytes int }
 
-func (f *Frames) begin(key protocol.ApiKey, header Header) frameStart {
-	return f.beginFlexible(key, header, false)
-}
-
 // beginFlexible writes a request's header. Until the next one, strings, bytes, array lengths and tags are written
 // in the flexible encoding (KIP-482) if flexible is true.
 func (f *Frames) beginFlexible(key protocol.ApiKey, header Header, flexible bool) frameStart {
@@ -134,11 +130,6 @@ func (f *Frames) borrow(data []byte) {
 	f.arrayLength(len(data))
 	f.borrowed = append(f.borrowed, borrowedBytes{after: len(f.fields), data: data})
 	f.borrowedBytes += len(data)
-}
-
-// writeByTopic is writeTopics for versions that name their topics.
-func writeByTopic[T any](out *Frames, items []T, topic func(*T) string, write func(*T)) {
-	writeTopics(out, items, topic, func(first *T) { out.string(topic(first)) }, write)
 }
 
 // writeTopics writes an array of topics, with one entry for each run of items that have the same. writeTopic writes

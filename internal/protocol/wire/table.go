@@ -27,8 +27,8 @@ var apis = [...]API{
 
 	// Connections and discovery.
 	kmsg.ApiVersions:      fromKmsg(0, 4, "kafka-go stops before features (v3)").onControllers(),
-	kmsg.SASLHandshake:    fromKafkaGo(0, 1).onControllers(),
-	kmsg.SASLAuthenticate: fromKafkaGo(0, 1).onControllers(),
+	kmsg.SASLHandshake:    fromKafkaGo(1).onControllers(),
+	kmsg.SASLAuthenticate: fromKafkaGo(1).onControllers(),
 	kmsg.Metadata:         fromKmsg(1, 13, "kafka-go stops before topic ids (v10)").changes(IfCreatingTopics),
 	kmsg.FindCoordinator:  fromKmsg(0, 4, "kafka-go stops before batched look-ups (v4)"),
 	kmsg.DescribeCluster:  fromKmsg(0, 2, notInKafkaGo).onControllers().since(0, "2.8").since(1, "3.7").since(2, "4.0"),
@@ -42,7 +42,7 @@ var apis = [...]API{
 		toController().changes(Always),
 	kmsg.AlterPartitionAssignments: fromKmsg(0, 0, "kafka-go cannot send the null replicas that cancel").
 		toController().changes(Always),
-	kmsg.ListPartitionReassignments: fromKafkaGo(0, 0).toController(),
+	kmsg.ListPartitionReassignments: fromKafkaGo(0).toController(),
 	kmsg.DescribeLogDirs:            fromKmsg(1, 4, notInKafkaGo).to(NamedBroker),
 	kmsg.AlterReplicaLogDirs:        fromKmsg(1, 2, notInKafkaGo).to(NamedBroker).changes(Always),
 
@@ -51,15 +51,15 @@ var apis = [...]API{
 	kmsg.IncrementalAlterConfigs:      fromKmsg(0, 1, emptyIsNull).onControllers().changes(UnlessValidating),
 	kmsg.AlterConfigs:                 fromKmsg(0, 2, emptyIsNull).onControllers().changes(UnlessValidating),
 	kmsg.ListConfigResources:          fromKmsg(0, 1, notInKafkaGo).since(0, "3.7").since(1, "4.1"),
-	kmsg.DescribeClientQuotas:         fromKafkaGo(0, 1).since(0, "2.6"),
-	kmsg.AlterClientQuotas:            fromKafkaGo(0, 1).onControllers().changes(UnlessValidating).since(0, "2.6"),
-	kmsg.DescribeUserSCRAMCredentials: fromKafkaGo(0, 0).onControllers().since(0, "2.7"),
-	kmsg.AlterUserSCRAMCredentials:    fromKafkaGo(0, 0).toController().changes(Always).since(0, "2.7"),
+	kmsg.DescribeClientQuotas:         fromKafkaGo(1).since(0, "2.6"),
+	kmsg.AlterClientQuotas:            fromKafkaGo(1).onControllers().changes(UnlessValidating).since(0, "2.6"),
+	kmsg.DescribeUserSCRAMCredentials: fromKafkaGo(0).onControllers().since(0, "2.7"),
+	kmsg.AlterUserSCRAMCredentials:    fromKafkaGo(0).toController().changes(Always).since(0, "2.7"),
 
 	// ACLs and delegation tokens.
-	kmsg.DescribeACLs:            fromKafkaGo(0, 3).onControllers(),
-	kmsg.CreateACLs:              fromKafkaGo(0, 3).onControllers().changes(Always),
-	kmsg.DeleteACLs:              fromKafkaGo(0, 3).onControllers().changes(Always),
+	kmsg.DescribeACLs:            fromKafkaGo(3).onControllers(),
+	kmsg.CreateACLs:              fromKafkaGo(3).onControllers().changes(Always),
+	kmsg.DeleteACLs:              fromKafkaGo(3).onControllers().changes(Always),
 	kmsg.DescribeDelegationToken: fromKmsg(1, 3, notInKafkaGo).onControllers(),
 	kmsg.CreateDelegationToken:   fromKmsg(1, 3, notInKafkaGo).onControllers().changes(Always).since(3, "3.3"),
 	kmsg.RenewDelegationToken:    fromKmsg(1, 2, notInKafkaGo).onControllers().changes(Always),
@@ -68,16 +68,16 @@ var apis = [...]API{
 	// Consumer groups. Taking part in a group changes it.
 	kmsg.ListGroups: fromKmsg(0, 5, "kafka-go stops before states (v4) and types (v5)").to(NamedBroker).
 		since(4, "2.6").since(5, "3.8"),
-	kmsg.DescribeGroups: fromKafkaGo(0, 5).to(GroupCoordinator),
-	kmsg.DeleteGroups:   fromKafkaGo(0, 2).to(GroupCoordinator).changes(Always),
-	kmsg.JoinGroup:      fromKafkaGo(0, 7).to(GroupCoordinator).changes(Always),
-	kmsg.SyncGroup:      fromKafkaGo(0, 5).to(GroupCoordinator).changes(Always),
+	kmsg.DescribeGroups: fromKafkaGo(5).to(GroupCoordinator),
+	kmsg.DeleteGroups:   fromKafkaGo(2).to(GroupCoordinator).changes(Always),
+	kmsg.JoinGroup:      fromKafkaGo(7).to(GroupCoordinator).changes(Always),
+	kmsg.SyncGroup:      fromKafkaGo(5).to(GroupCoordinator).changes(Always),
 	kmsg.Heartbeat:      fromKmsg(0, 4, swapsFields).to(GroupCoordinator).changes(Always),
 	kmsg.LeaveGroup:     fromKmsg(0, 5, swapsFields).to(GroupCoordinator).changes(Always),
 	kmsg.OffsetFetch:    fromKmsg(1, 8, "kafka-go stops before batched groups (v8)").to(GroupCoordinator),
 	kmsg.OffsetCommit: fromKmsg(2, 9, "kafka-go stops before member epochs (v9, KIP-848)").
 		to(GroupCoordinator).changes(Always),
-	kmsg.OffsetDelete:           fromKafkaGo(0, 0).to(GroupCoordinator).changes(Always),
+	kmsg.OffsetDelete:           fromKafkaGo(0).to(GroupCoordinator).changes(Always),
 	kmsg.ConsumerGroupDescribe:  fromKmsg(0, 1, notInKafkaGo).to(GroupCoordinator).since(0, "4.0"),
 	kmsg.ConsumerGroupHeartbeat: fromKmsg(0, 1, notInKafkaGo).to(GroupCoordinator).changes(Always).since(0, "4.0"),
 
@@ -92,9 +92,9 @@ var apis = [...]API{
 	kmsg.StreamsGroupDescribe:      fromKmsg(0, 1, notInKafkaGo).to(GroupCoordinator).since(0, "4.2"),
 
 	// Transactions. AddPartitionsToTxn 4 and later are for brokers.
-	kmsg.InitProducerID:       fromKafkaGo(0, 4).to(TransactionCoordinator).changes(Always),
-	kmsg.AddPartitionsToTxn:   fromKafkaGo(0, 3).to(TransactionCoordinator).changes(Always),
-	kmsg.AddOffsetsToTxn:      fromKafkaGo(0, 3).to(TransactionCoordinator).changes(Always),
+	kmsg.InitProducerID:       fromKafkaGo(4).to(TransactionCoordinator).changes(Always),
+	kmsg.AddPartitionsToTxn:   fromKafkaGo(3).to(TransactionCoordinator).changes(Always),
+	kmsg.AddOffsetsToTxn:      fromKafkaGo(3).to(TransactionCoordinator).changes(Always),
 	kmsg.EndTxn:               fromKmsg(0, 5, noTransactionV2).to(TransactionCoordinator).changes(Always),
 	kmsg.TxnOffsetCommit:      fromKmsg(0, 5, noTransactionV2).to(GroupCoordinator).changes(Always),
 	kmsg.ListTransactions:     fromKmsg(0, 2, notInKafkaGo).to(NamedBroker).since(0, "3.0").since(1, "3.8"),

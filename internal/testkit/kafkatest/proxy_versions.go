@@ -7,7 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Hidden, as a value in [Versions], hides the whole API.
+// Hidden is the value in [Versions] that hides the whole API.
 const Hidden = -1
 
 // Versions is the newest version that a proxy offers of each API. The entry for [AnyKey] holds for the APIs that have
