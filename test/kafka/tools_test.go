@@ -62,7 +62,7 @@ func newProcess(t *testing.T, program, line string) *process {
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "␣", " ")
 	}
-	if !strings.Contains(line, "--bootstrap-server") {
+	if !strings.Contains(line, "--bootstrap-") {
 		args = append(args, "--bootstrap-server", cluster.Bootstrap())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
