@@ -16,6 +16,9 @@ import (
 // maxFileMiB holds a plan of over a million partitions.
 const maxFileMiB = 512
 
+// maxKeys bounds the keys of the document itself. Real ones have a dozen.
+const maxKeys = 1000
+
 // Field reads the value of one key of the document.
 type Field func(*decoder) error
 
@@ -93,7 +96,10 @@ type decoder struct {
 
 func (d *decoder) readFields(fields Fields) error {
 	seen := map[string]bool{}
-	for d.More() {
+	for keys := 1; d.More(); keys++ {
+		if keys > maxKeys {
+			return fmt.Errorf("the document has more than %d keys", maxKeys)
+		}
 		token, err := d.token()
 		if err != nil {
 			return err

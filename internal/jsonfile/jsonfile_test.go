@@ -66,6 +66,7 @@ func TestAnEndlessFileIsRefusedEarly(t *testing.T) {
 		`{"partitions":[{"topic":"`:    "a",
 		`{"partitions":[{"replicas":[`: "1,",
 		`{"other":[`:                   "{},",
+		`{`:                            `"k":1,`,
 		`{"`:                           "k",
 		``:                             "\x00",
 	} {

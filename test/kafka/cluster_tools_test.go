@@ -5,6 +5,7 @@ package kafka_test
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/segmentio/kafka-go"
@@ -129,7 +130,25 @@ func TestADryRunIsRefusedAsTheRealCallIs(t *testing.T) {
 			t.Errorf("%s: the dry run gave %v, and the real call %v", name, tried, done)
 		}
 	}
-	user.allow("topic", topic, "Delete")
-	kafkatest.Must(t, deleteRecords(a.DryRun()))
+	user.allow("cluster", "kafka-cluster", "All")
 	kafkatest.Must(t, a.DryRun().DeleteTopics(ctx, topic).Err())
+	kafkatest.Must(t, a.DeleteTopics(ctx, topic).Err())
+}
+
+func TestTopicChangesWaitOutTheMutationQuota(t *testing.T) {
+	t.Parallel()
+	needs(t, "2.7")
+	config := kafkatest.Config(cluster.Addresses)
+	config.ClientID = unique("rationed")
+	var throttled atomic.Bool
+	config.Hooks.OnThrottle = func(client.ThrottleEvent) { throttled.Store(true) }
+	setQuota(t, "client-id", config.ClientID, map[string]float64{"controller_mutation_rate": 0.5})
+	a := admin.New(kafkatest.Client(t, config))
+
+	// The quota allows a burst of 5.5 partitions.
+	first := uniqueTopic(t, admin.NewTopic{Name: "rationed", Partitions: 6, ReplicationFactor: 1})
+	second := uniqueTopic(t, admin.NewTopic{Name: "rationed", Partitions: 6, ReplicationFactor: 1})
+	if err := a.DeleteTopics(kafkatest.Context(t), first, second).Err(); err != nil || !throttled.Load() {
+		t.Errorf("throttled: %v; %v", throttled.Load(), err)
+	}
 }

@@ -65,7 +65,15 @@ func ReadPlan(path string) (Plan, error) {
 	return plan, err
 }
 
-func passOver() jsonfile.Field { return jsonfile.List(func(struct{}) error { return nil }) }
+// passOver reads the list that belongs in the other kind of file.
+func passOver() jsonfile.Field {
+	return jsonfile.List(func(entry struct{ Topic string }) error {
+		if entry.Topic == "" {
+			return errors.New(`an entry lacks its "topic"`)
+		}
+		return nil
+	})
+}
 
 func (p Plan) add(tp client.TopicPartition, entry FileEntry) error {
 	distinct := slices.Compact(slices.Sorted(slices.Values(entry.Replicas)))

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -37,14 +38,14 @@ func Take(ctx context.Context, a *admin.Admin, detail Detail) (*Snapshot, error)
 	if detail.Health {
 		reading.Go(func() { s.Controller = activeController(ctx, a) })
 	}
-	hidden := a.CheckTopicsVisible(ctx)
 	moves, err := movesOf(ctx, a, survey.Topics)
 	reading.Wait()
 	if err != nil {
 		return nil, err
 	}
-	if hidden != nil && !errors.Is(hidden, kafka.TopicAuthorizationFailed) {
-		return nil, hidden
+	s.TopicsHidden, err = s.hidesTopics(ctx, a, survey)
+	if err != nil {
+		return nil, err
 	}
 
 	for _, topic := range survey.Topics {
@@ -58,7 +59,6 @@ func Take(ctx context.Context, a *admin.Admin, detail Detail) (*Snapshot, error)
 	if detail.Health {
 		s.markUnderMinISR(ctx, a)
 	}
-	s.TopicsHidden = hidden != nil && !s.coversDisks(survey)
 	s.addBrokers(survey.Brokers)
 	s.findProblems(survey, err)
 	return s, errors.Join(err, ctx.Err())
@@ -125,15 +125,25 @@ func Without(brokers, unwanted []int32) []int32 {
 	return slices.DeleteFunc(slices.Clone(brokers), func(id int32) bool { return slices.Contains(unwanted, id) })
 }
 
-// coversDisks reports whether the brokers' disks prove that ACLs hide no topic, as when they allow each by its name.
-func (s *Snapshot) coversDisks(survey admin.Survey) bool {
-	if s.DisksErr != nil || len(s.Disks.Sizes) == 0 || len(survey.Silent) > 0 {
-		return false
-	}
+// hidesTopics reports whether ACLs may keep topics out of the survey. The brokers' disks list every topic, so where all
+// of them could be read they settle it, as when each topic is allowed by name, or one is denied.
+func (s *Snapshot) hidesTopics(ctx context.Context, a *admin.Admin, survey admin.Survey) (bool, error) {
+	unlisted := map[string]bool{}
 	for tp := range s.Disks.Sizes {
 		if survey.Topic(tp.Topic).Err != nil {
-			return false
+			unlisted[tp.Topic] = true
 		}
 	}
-	return true
+	var err error
+	if len(unlisted) > 0 { // They may also have just been created or deleted.
+		err = a.CheckTopicsVisible(ctx, slices.Collect(maps.Keys(unlisted))...)
+	}
+	settled := len(s.Disks.Sizes) > 0 && s.DisksErr == nil && len(survey.Silent) == 0
+	if err == nil && !settled {
+		err = a.CheckTopicsVisible(ctx)
+	}
+	if errors.Is(err, kafka.TopicAuthorizationFailed) {
+		return true, nil
+	}
+	return false, err
 }

@@ -34,7 +34,7 @@ func NewUnderCluster(env *cli.Env) *cobra.Command {
 	cluster, addFlags := connect.ForClusterTool(env)
 	return cli.Command{
 		Use:             "api-versions",
-		Short:           "List the requests that each broker or controller serves",
+		Short:           "List the requests that brokers or controllers serve",
 		Example:         "  kgo cluster api-versions --bootstrap-controller localhost:9093",
 		Flags:           addFlags,
 		Cluster:         cluster,

@@ -63,7 +63,7 @@ func New(env *cli.Env, apiVersions *cobra.Command) *cobra.Command {
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.brokerList, "can-stop", "",
-		"exit with 3 unless the brokers or controllers with these `ids` can stop together and leave all writable")
+		"exit with 3 unless it is safe to stop the brokers or controllers with these `ids`")
 	flags.BoolVar(&o.stop.AllowSingleReplica, "allow-single-replica", false,
 		"with --can-stop, accept that partitions which have only one replica go offline")
 	flags.BoolVar(&o.diagnosing, "diagnose", false, "try each step of connecting to each address, and say which fails")
@@ -71,11 +71,11 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 
 func (o *options) check(rules *cli.Rules, subcommands []*cobra.Command) {
 	names := output.Map(subcommands, (*cobra.Command).Name)
-	if words := rules.Args(); len(words) > 0 || o.env.AsJavaTool && !rules.Has("can-stop", "diagnose", "assert", "watch") {
-		// The word is not quoted, since it may be the rest of a password.
-		rules.Check(false, "a word that belongs to no flag must be one of the commands "+strings.Join(names, ", ")+
-			suggest.Hint(strings.Join(words, " "), names))
-	}
+	commands := "one of the commands " + strings.Join(names, ", ")
+	// The word is not quoted, since it may be the rest of a password.
+	rules.Check(len(rules.Args()) == 0,
+		"a word that belongs to no flag must be "+commands+suggest.Hint(strings.Join(rules.Args(), " "), names))
+	rules.Check(!o.env.AsJavaTool || rules.Has("can-stop", "diagnose", "assert", "watch"), "give "+commands)
 	rules.AtMostOne("diagnose", "can-stop", "assert", "watch")
 	rules.Needs("allow-single-replica", "can-stop")
 	var err error
@@ -85,7 +85,8 @@ func (o *options) check(rules *cli.Rules, subcommands []*cobra.Command) {
 }
 
 func (o *options) parseAssertions(texts []string) (err error) {
-	comparisons := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return strings.EqualFold(text, "healthy") })
+	isHealthy := func(text string) bool { return strings.EqualFold(text, "healthy") }
+	comparisons := slices.DeleteFunc(slices.Clone(texts), isHealthy)
 	o.wantHealthy = len(comparisons) < len(texts)
 	o.assertions, err = cli.ParseAssertions(comparisons, "brokers")
 	return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
@@ -12,6 +13,10 @@ import (
 	"github.com/kgo-cli/kgo/internal/ops/snapshot"
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
+
+// transactionsTimeout keeps a leader or a coordinator that is in trouble from holding up the overview. Open
+// transactions are no part of a cluster's health, so a failure to read them is shown and fails nothing.
+const transactionsTimeout = 10 * time.Second
 
 func (o *options) overview(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	s, err := snapshot.Take(ctx, a, snapshot.Detail{Sizes: true, Health: true})
@@ -23,8 +28,10 @@ func (o *options) overview(ctx context.Context, a *admin.Admin) (output.Result, 
 		failures.Add(s.DisksErr)
 	}
 	result := overview{Snapshot: s, misses: o.missesOf(s)}
-	result.OpenTransactions, err = health.OpenTransactions(ctx, a, s.Readable(), o.env.Now())
-	if err != nil { // They are no part of the cluster's health, and a leader that fails here is.
+	transactionsCtx, cancel := context.WithTimeout(ctx, transactionsTimeout)
+	defer cancel()
+	result.OpenTransactions, err = health.OpenTransactions(transactionsCtx, a, s.Readable(), o.env.Now())
+	if err != nil {
 		result.TransactionsError = err.Error()
 	}
 	failures.Add(ctx.Err())

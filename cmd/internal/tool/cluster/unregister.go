@@ -43,7 +43,7 @@ func newUnregister(env *cli.Env, kind nodeKind) *cobra.Command {
 	}
 	return cli.Command{
 		Use:     kind.command + " --id N",
-		Short:   "Have the cluster forget a " + kind.noun + " that is gone for good",
+		Short:   "Forget a " + kind.noun + " that is gone for good",
 		Example: "  kgo cluster " + kind.command + " --id 4 --dry-run",
 		Flags: func(flags *pflag.FlagSet) {
 			flags.Int32Var(&id, "id", 0, "the "+kind.noun+"'s `number`, its node.id")

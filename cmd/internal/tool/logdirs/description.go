@@ -43,6 +43,10 @@ func newDescription(answers []admin.BrokerLogDirs) description {
 }
 
 func (d description) Table(p *output.Printer) {
+	steady := ""
+	if p.Width > 0 { // On a terminal, a column that is the same in all rows becomes a heading.
+		steady = "in place"
+	}
 	table := output.NewTable("Broker", "Directory", "Partition", "Size", "Lag", "State")
 	for _, answer := range d.answers {
 		broker := output.Number(answer.Broker)
@@ -51,7 +55,7 @@ func (d description) Table(p *output.Printer) {
 				table.Add(broker, dir.Path, "", "", "", "offline")
 			}
 			for _, log := range dir.Logs {
-				state := ""
+				state := steady
 				if log.Future {
 					state = "arriving"
 				}
