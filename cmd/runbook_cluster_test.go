@@ -27,7 +27,8 @@ func withStuckGroup(t *testing.T, page, heading string) runbook.Runbook {
 	toFirst := kgo.RecordPartitioner(kgo.ManualPartitioner())
 	broken := kafkatest.Record("orders", `{"order": broken`)
 	kafkatest.Must(t, kafkatest.Peer(t, addresses, toFirst).ProduceSync(t.Context(), broken).FirstErr())
-	stalled := kafkatest.Peer(t, addresses, toFirst, kgo.TransactionalID("checkout-7"), kgo.TransactionTimeout(10*time.Minute))
+	stalled := kafkatest.Peer(t, addresses, toFirst,
+		kgo.TransactionalID("checkout-7"), kgo.TransactionTimeout(10*time.Minute))
 	kafkatest.Must(t, stalled.BeginTransaction())
 	kafkatest.Must(t, stalled.ProduceSync(t.Context(), kafkatest.Record("orders", "{}")).FirstErr())
 	return book

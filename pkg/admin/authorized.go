@@ -55,6 +55,8 @@ func (a *Admin) clusterOperations(ctx context.Context) (authorizedOperations, er
 func (a *Admin) usesControllers() bool { return len(a.client.Config().BootstrapControllers) > 0 }
 
 // mayOnCluster returns nil if the ACLs allow the operation on the cluster.
+//
+//nolint:unparam // Each caller names the operation that its request needs.
 func (a *Admin) mayOnCluster(ctx context.Context, operation kmsg.ACLOperation) error {
 	operations, err := a.clusterOperations(ctx)
 	if err != nil {

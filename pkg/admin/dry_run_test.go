@@ -42,7 +42,8 @@ func changes(topic, group string) map[string]change {
 			return errors.Join(err, results[0].Err)
 		},
 		"commit": func(ctx context.Context, a *admin.Admin) error {
-			reset := admin.OffsetReset{Group: "other", Selection: admin.Selection{Topics: []string{topic}}, To: admin.ToEarliest()}
+			selection := admin.Selection{Topics: []string{topic}}
+			reset := admin.OffsetReset{Group: "other", Selection: selection, To: admin.ToEarliest()}
 			return a.ResetOffsets(ctx, reset)[0].Partitions[0].Err
 		},
 		"delete records": func(ctx context.Context, a *admin.Admin) error {

@@ -31,7 +31,9 @@ func withGroups(t *testing.T) (*admin.Admin, *kafkatest.Proxy) {
 func TestProgressOfEveryKindOfGroup(t *testing.T) {
 	a, _ := withGroups(t)
 	groups := a.DescribeProgress(t.Context(), "modern", "missing", "idle", "classic")
-	for i, want := range map[int]string{0: "{classic Stable Classic} 4 true", 1: "{idle Empty Classic} 2 false", 3: "{modern Stable Consumer} 3 true"} {
+	for i, want := range map[int]string{
+		0: "{classic Stable Classic} 4 true", 1: "{idle Empty Classic} 2 false", 3: "{modern Stable Consumer} 3 true",
+	} {
 		kafkatest.Must(t, groups[i].Err)
 		lag, _ := groups[i].Partitions[0].Lag()
 		if got := fmt.Sprint(groups[i].GroupListing, lag, groups[i].Partitions[0].Owner != nil); got != want {
@@ -45,12 +47,15 @@ func TestProgressOfEveryKindOfGroup(t *testing.T) {
 
 func TestListGroups(t *testing.T) {
 	a, proxy := withGroups(t)
-	groups, err := a.ListGroups(t.Context(), admin.GroupFilter{States: []admin.GroupState{admin.GroupStable}, Types: []admin.GroupType{admin.ClassicGroup}})
+	groups, err := a.ListGroups(t.Context(), admin.GroupFilter{
+		States: []admin.GroupState{admin.GroupStable}, Types: []admin.GroupType{admin.ClassicGroup},
+	})
 	if fmt.Sprint(groups, err) != "[{classic Stable Classic}] <nil>" {
 		t.Errorf("%v, %v", groups, err)
 	}
-	proxy.Inject(kafkatest.Fault{Key: kmsg.ListGroups, Times: 1,
-		Do: kafkatest.Edit(func(reply *kmsg.ListGroupsResponse) { reply.ErrorCode = int16(kafka.ClusterAuthorizationFailed) })})
+	proxy.Inject(kafkatest.Fault{Key: kmsg.ListGroups, Times: 1, Do: kafkatest.Edit(func(reply *kmsg.ListGroupsResponse) {
+		reply.ErrorCode = int16(kafka.ClusterAuthorizationFailed)
+	})})
 	if _, err := a.ListGroups(t.Context(), admin.GroupFilter{}); !errors.Is(err, kafka.ClusterAuthorizationFailed) {
 		t.Errorf("one broker's failure gave %v", err)
 	}
@@ -59,10 +64,12 @@ func TestListGroups(t *testing.T) {
 func TestAFailedOffsetFetchIsNotAMissingCommit(t *testing.T) {
 	a, proxy := withGroups(t)
 	for _, code := range []kafka.Error{kafka.GroupLoadInProgress, kafka.TopicAuthorizationFailed} {
-		proxy.Inject(kafkatest.Fault{Key: kmsg.OffsetFetch, Times: 1, Do: kafkatest.Edit(func(reply *kmsg.OffsetFetchResponse) {
+		fail := kafkatest.Edit(func(reply *kmsg.OffsetFetchResponse) {
 			partition := &reply.Groups[0].Topics[0].Partitions[0]
-			partition.Offset, partition.ErrorCode = -1, int16(code)
-		})})
+			partition.Offset = -1
+			partition.ErrorCode = int16(code)
+		})
+		proxy.Inject(kafkatest.Fault{Key: kmsg.OffsetFetch, Times: 1, Do: fail})
 	}
 	if group := a.DescribeProgress(t.Context(), "idle")[0]; !errors.Is(group.Err, kafka.TopicAuthorizationFailed) {
 		t.Errorf("%+v", group)
@@ -77,7 +84,8 @@ func TestAPartitionWithoutALeaderHasNoLag(t *testing.T) {
 		}
 	})})
 	partition := a.DescribeProgress(t.Context(), "idle")[0].Partitions[0]
-	if _, known := partition.Lag(); known || partition.Committed.Offset != 3 || !errors.Is(partition.Err, kafka.LeaderNotAvailable) {
+	_, known := partition.Lag()
+	if known || partition.Committed.Offset != 3 || !errors.Is(partition.Err, kafka.LeaderNotAvailable) {
 		t.Errorf("%+v", partition)
 	}
 }

@@ -51,7 +51,8 @@ func (a *Admin) DescribeProducersOn(
 	ctx context.Context, broker int32, partitions ...client.TopicPartition,
 ) []PartitionProducers {
 	attempt := func(ctx context.Context, pending []client.TopicPartition, report producersReport) error {
-		return a.askProducers(ctx, client.BrokerID(broker), pending, func(tp client.TopicPartition, found []Producer, err error) {
+		to := client.BrokerID(broker)
+		return a.askProducers(ctx, to, pending, func(tp client.TopicPartition, found []Producer, err error) {
 			if errors.Is(err, kafka.NotLeaderForPartition) {
 				message := fmt.Sprintf("broker %d has no replica of %v", broker, tp)
 				err = each.Final(&client.Error{Code: kafka.NotLeaderForPartition, Message: message})
@@ -92,7 +93,8 @@ func (a *Admin) askProducers(
 
 func partitionProducers(outcomes map[client.TopicPartition]each.Outcome[[]Producer]) (results []PartitionProducers) {
 	for _, tp := range slices.SortedFunc(maps.Keys(outcomes), client.TopicPartition.Compare) {
-		results = append(results, PartitionProducers{TopicPartition: tp, Producers: outcomes[tp].Value, Err: outcomes[tp].Err})
+		outcome := outcomes[tp]
+		results = append(results, PartitionProducers{TopicPartition: tp, Producers: outcome.Value, Err: outcome.Err})
 	}
 	return results
 }

@@ -22,7 +22,8 @@ func (a *Admin) AddVoter(ctx context.Context, voter Voter) error {
 		TimeoutMillis: a.brokerTimeout(), VoterID: voter.ID, VoterDirectoryID: voter.Directory, AckWhenCommitted: true,
 	}
 	for _, l := range voter.Listeners {
-		request.Listeners = append(request.Listeners, kmsg.AddRaftVoterRequestListener{Name: l.Name, Host: l.Host, Port: l.Port})
+		listener := kmsg.AddRaftVoterRequestListener{Name: l.Name, Host: l.Host, Port: l.Port}
+		request.Listeners = append(request.Listeners, listener)
 	}
 	return a.changeOnce(ctx, func(ctx context.Context) error {
 		reply, err := call[*kmsg.AddRaftVoterResponse](ctx, a, client.AnyBroker(), request)
@@ -97,7 +98,8 @@ func (a *Admin) checkRemoveVoter(ctx context.Context, id int32, directory Direct
 	case err != nil:
 		return err
 	case !hasReplica(quorum.Voters, id, directory):
-		return &client.Error{Code: voterNotFound, Message: fmt.Sprintf("no voter has id %d and directory id %v", id, directory)}
+		message := fmt.Sprintf("no voter has id %d and directory id %v", id, directory)
+		return &client.Error{Code: voterNotFound, Message: message}
 	case len(quorum.Voters) == 1:
 		return &client.Error{Code: voterNotFound, Message: "the last voter cannot be removed"}
 	default:

@@ -26,7 +26,8 @@ func behindProxy(t *testing.T) (*admin.Admin, *kafkatest.Proxy) {
 
 func TestEachTopicHasItsOwnOutcome(t *testing.T) {
 	a, _ := behindProxy(t)
-	created := a.CreateTopics(t.Context(), admin.NewTopic{Name: "good"}, admin.NewTopic{Name: "bad", Replicas: assign.Replicas{0: {1, 1}}})
+	bad := admin.NewTopic{Name: "bad", Replicas: assign.Replicas{0: {1, 1}}}
+	created := a.CreateTopics(t.Context(), admin.NewTopic{Name: "good"}, bad)
 	if !errors.Is(created[0].Err, kafka.InvalidReplicaAssignment) || created[1] != (admin.Result{Name: "good"}) {
 		t.Errorf("created %+v", created)
 	}
@@ -34,7 +35,9 @@ func TestEachTopicHasItsOwnOutcome(t *testing.T) {
 	if len(topics) != 2 || !errors.Is(topics[0].Err, kafka.UnknownTopicOrPartition) || topics[1].Err != nil {
 		t.Errorf("described %+v", topics)
 	}
-	for _, results := range []admin.Results{a.GrowTopics(t.Context(), admin.Growth{Partitions: 2}, "good", "bad"), a.DeleteTopics(t.Context(), "good", "bad")} {
+	grown := a.GrowTopics(t.Context(), admin.Growth{Partitions: 2}, "good", "bad")
+	deleted := a.DeleteTopics(t.Context(), "good", "bad")
+	for _, results := range []admin.Results{grown, deleted} {
 		if !errors.Is(results[0].Err, kafka.UnknownTopicOrPartition) || results[1].Err != nil {
 			t.Errorf("%+v", results)
 		}
@@ -60,7 +63,9 @@ func TestCreateFollowsTheControllerAndWaitsForEveryBroker(t *testing.T) {
 	}})
 	proxy.Inject(kafkatest.Fault{Key: kmsg.Metadata, Times: 6,
 		When: func(request kmsg.Request) bool { return len(request.(*kmsg.MetadataRequest).Topics) > 0 },
-		Do:   kafkatest.Edit(func(reply *kmsg.MetadataResponse) { reply.Topics[0].ErrorCode = int16(kafka.UnknownTopicOrPartition) })})
+		Do: kafkatest.Edit(func(reply *kmsg.MetadataResponse) {
+			reply.Topics[0].ErrorCode = int16(kafka.UnknownTopicOrPartition)
+		})})
 	kafkatest.Must(t, a.CreateTopics(t.Context(), admin.NewTopic{Name: "t"}).Err())
 }
 
@@ -71,13 +76,18 @@ func TestARefusalAfterALostReplySaysSo(t *testing.T) {
 		echo   kafka.Error
 		change func() admin.Results
 	}{
-		{kmsg.CreateTopics, kafka.TopicAlreadyExists, func() admin.Results { return a.CreateTopics(t.Context(), admin.NewTopic{Name: "t", Partitions: 1}) }},
-		{kmsg.CreatePartitions, kafka.InvalidPartitionNumber, func() admin.Results { return a.GrowTopics(t.Context(), admin.Growth{Partitions: 2}, "t") }},
+		{kmsg.CreateTopics, kafka.TopicAlreadyExists, func() admin.Results {
+			return a.CreateTopics(t.Context(), admin.NewTopic{Name: "t", Partitions: 1})
+		}},
+		{kmsg.CreatePartitions, kafka.InvalidPartitionNumber, func() admin.Results {
+			return a.GrowTopics(t.Context(), admin.Growth{Partitions: 2}, "t")
+		}},
 		{kmsg.DeleteTopics, kafka.UnknownTopicOrPartition, func() admin.Results { return a.DeleteTopics(t.Context(), "t") }},
 	} {
 		proxy.Inject(kafkatest.Fault{Key: c.key, Times: 1, Do: kafkatest.LoseReply})
 		for _, lost := range []bool{true, false} {
-			if err := c.change().Err(); !errors.Is(err, c.echo) || strings.Contains(err.Error(), "may have made the change") != lost {
+			err := c.change().Err()
+			if !errors.Is(err, c.echo) || strings.Contains(err.Error(), "may have made the change") != lost {
 				t.Errorf("%s, with a lost reply %v: %v", c.key.Name(), lost, err)
 			}
 		}
@@ -89,7 +99,8 @@ func TestDescriptionsAreTheSameAtAnyPageSize(t *testing.T) {
 	var names []string
 	for i := range int32(6) {
 		names = append(names, fmt.Sprint("t", i))
-		kafkatest.Must(t, a.CreateTopics(t.Context(), admin.NewTopic{Name: names[i], Partitions: 1 + i%3*3, ReplicationFactor: 2}).Err())
+		topic := admin.NewTopic{Name: names[i], Partitions: 1 + i%3*3, ReplicationFactor: 2}
+		kafkatest.Must(t, a.CreateTopics(t.Context(), topic).Err())
 	}
 	layout := func(a *admin.Admin, pageSize int32) (lines []string) {
 		for _, topic := range a.DescribeTopics(t.Context(), admin.TopicQuery{Names: names, PartitionsPerReply: pageSize}) {
@@ -114,14 +125,21 @@ func TestDescriptionsAreTheSameAtAnyPageSize(t *testing.T) {
 
 func TestAReassignmentIsNotUnderReplication(t *testing.T) {
 	a, proxy := behindProxy(t)
-	kafkatest.Must(t, a.CreateTopics(t.Context(), admin.NewTopic{Name: "t", Replicas: assign.Replicas{0: {1, 2}, 1: {1, 2}}}).Err())
-	proxy.Inject(kafkatest.Fault{Key: kmsg.DescribeTopicPartitions, Do: kafkatest.Edit(func(reply *kmsg.DescribeTopicPartitionsResponse) {
-		reply.Topics[0].Partitions[0].ISR, reply.Topics[0].Partitions[1].ISR = []int32{1}, []int32{1}
-	})})
-	proxy.Inject(kafkatest.Fault{Key: kmsg.ListPartitionReassignments, Do: kafkatest.Edit(func(reply *kmsg.ListPartitionReassignmentsResponse) {
-		reply.Topics = []kmsg.ListPartitionReassignmentsResponseTopic{{Topic: "t",
-			Partitions: []kmsg.ListPartitionReassignmentsResponseTopicPartition{{Partition: 0, AddingReplicas: []int32{2}, RemovingReplicas: []int32{1}}}}}
-	})})
+	topic := admin.NewTopic{Name: "t", Replicas: assign.Replicas{0: {1, 2}, 1: {1, 2}}}
+	kafkatest.Must(t, a.CreateTopics(t.Context(), topic).Err())
+	shrink := kafkatest.Edit(func(reply *kmsg.DescribeTopicPartitionsResponse) {
+		reply.Topics[0].Partitions[0].ISR = []int32{1}
+		reply.Topics[0].Partitions[1].ISR = []int32{1}
+	})
+	move := kafkatest.Edit(func(reply *kmsg.ListPartitionReassignmentsResponse) {
+		reply.Topics = []kmsg.ListPartitionReassignmentsResponseTopic{{
+			Topic: "t", Partitions: []kmsg.ListPartitionReassignmentsResponseTopicPartition{
+				{Partition: 0, AddingReplicas: []int32{2}, RemovingReplicas: []int32{1}},
+			},
+		}}
+	})
+	proxy.Inject(kafkatest.Fault{Key: kmsg.DescribeTopicPartitions, Do: shrink})
+	proxy.Inject(kafkatest.Fault{Key: kmsg.ListPartitionReassignments, Do: move})
 	partitions := a.DescribeTopics(t.Context(), admin.TopicQuery{Names: []string{"t"}})[0].Partitions
 	if partitions[0].UnderReplicated() || partitions[0].ReplicationFactor() != 1 || !partitions[1].UnderReplicated() {
 		t.Errorf("%+v", partitions)

@@ -103,7 +103,8 @@ func (a *Admin) askTransactionList(
 	ctx context.Context, to client.Route, filter TransactionFilter,
 ) (listings []TransactionListing, err error) {
 	request := &kmsg.ListTransactionsRequest{
-		ProducerIDFilters: filter.ProducerIDs, DurationFilterMillis: -1, TransactionalIDPattern: wire.Nullable(filter.Pattern),
+		ProducerIDFilters: filter.ProducerIDs, DurationFilterMillis: -1,
+		TransactionalIDPattern: wire.Nullable(filter.Pattern),
 	}
 	message := wire.Kmsg{Request: request}
 	if filter.LongerThan != nil {

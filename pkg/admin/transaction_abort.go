@@ -31,7 +31,9 @@ func (a *Admin) AbortTransaction(ctx context.Context, abort Abort) error {
 		ProducerID: abort.ProducerID, ProducerEpoch: abort.ProducerEpoch,
 		// A partition that has seen no marker of the producer tells -1, which the leader refuses.
 		CoordinatorEpoch: max(abort.CoordinatorEpoch, 0),
-		Topics:           []kmsg.WriteTxnMarkersRequestMarkerTopic{{Topic: abort.Topic, Partitions: []int32{abort.Partition}}},
+		Topics: []kmsg.WriteTxnMarkersRequestMarkerTopic{
+			{Topic: abort.Topic, Partitions: []int32{abort.Partition}},
+		},
 	}
 	ask := func(ctx context.Context, to client.Route, _ []client.TopicPartition, report changeReport) error {
 		request := &kmsg.WriteTxnMarkersRequest{Markers: []kmsg.WriteTxnMarkersRequestMarker{marker}}

@@ -173,7 +173,8 @@ func changeVoters(t *testing.T) {
 	quorumTool.same(t, onBrokers()+"describe --status", masking(`(HighWatermark|MaxFollowerLag\w*): +\d+`))
 
 	remove := onBrokers() + "remove-controller -i 3 -d " + third.Directory.String()
-	add := onBrokers() + "--command-config " + filepath.Join(cluster.Dir, "brokers/3/server.properties") + " add-controller"
+	properties := filepath.Join(cluster.Dir, "brokers/3/server.properties")
+	add := onBrokers() + "--command-config " + properties + " add-controller"
 	var said [2]string
 	for i, start := range []func(*testing.T, string) *process{quorumTool.kgo, quorumTool.java} {
 		said[i] = start(t, remove+" --dry-run").output() + start(t, remove).output()
@@ -187,7 +188,8 @@ func changeVoters(t *testing.T) {
 	if again := quorumTool.kgo(t, add+" --dry-run"); again.exit() != 1 {
 		t.Errorf("a voter could be added twice: %s", &again.stdout)
 	}
-	if out := quorumTool.kgo(t, remove+" --unregister").output(); !strings.Contains(out, "Unregistered KRaft controller 3") {
+	out := quorumTool.kgo(t, remove+" --unregister").output()
+	if !strings.Contains(out, "Unregistered KRaft controller 3") {
 		t.Error(out)
 	}
 }

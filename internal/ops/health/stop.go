@@ -88,7 +88,9 @@ func checkKnown(nodes []int32, cluster *snapshot.Snapshot, quorum admin.Quorum) 
 	return nil
 }
 
-func partitionRisks(ctx context.Context, a *admin.Admin, cluster *snapshot.Snapshot, stop Stop) ([]PartitionRisk, error) {
+func partitionRisks(
+	ctx context.Context, a *admin.Admin, cluster *snapshot.Snapshot, stop Stop,
+) ([]PartitionRisk, error) {
 	var touched []snapshot.Partition
 	var topics []string
 	for _, p := range cluster.Partitions {

@@ -11,8 +11,13 @@ import (
 	"github.com/kgo-cli/kgo/pkg/admin"
 )
 
+type (
+	scene     = *kafkatest.Scene
+	partition = *kafkatest.StagedPartition
+)
+
 // stagedCluster has a topic on all three brokers with min.insync.replicas=2, and three voters.
-func stagedCluster(t *testing.T, change func(*kafkatest.Scene, *kafkatest.StagedPartition)) (*kafkatest.Stage, *admin.Admin) {
+func stagedCluster(t *testing.T, change func(scene, partition)) (*kafkatest.Stage, *admin.Admin) {
 	stage := kafkatest.NewStage(t)
 	stage.With(func(scene *kafkatest.Scene) {
 		scene.Voters = []int32{1, 2, 3}
@@ -23,8 +28,8 @@ func stagedCluster(t *testing.T, change func(*kafkatest.Scene, *kafkatest.Staged
 }
 
 func TestCanStop(t *testing.T) {
-	type scene = *kafkatest.Scene
-	type partition = *kafkatest.StagedPartition
+	healthy := func(scene, partition) {}
+	stop := func(nodes ...int32) health.Stop { return health.Stop{Nodes: nodes} }
 	lagging := func(_ scene, p partition) { p.ISR = []int32{1, 2} }
 	single := func(s scene, _ partition) { s.Add("one", 0, 2) }
 	for name, c := range map[string]struct {
@@ -32,28 +37,28 @@ func TestCanStop(t *testing.T) {
 		stop   health.Stop
 		want   string
 	}{
-		"one of three":               {func(scene, partition) {}, health.Stop{Nodes: []int32{2}}, "^$"},
-		"two of three":               {func(scene, partition) {}, health.Stop{Nodes: []int32{2, 3}}, "t-0 would fall under.*majority"},
-		"all":                        {func(scene, partition) {}, health.Stop{Nodes: []int32{1, 2, 3}}, "t-0 would have no leader"},
-		"beside a replica that lags": {lagging, health.Stop{Nodes: []int32{2}}, "^t-0 would fall under min.insync.replicas$"},
-		"the replica that lags":      {lagging, health.Stop{Nodes: []int32{3}}, "^$"},
-		"a single replica":           {single, health.Stop{Nodes: []int32{2}}, "^one-0 would have no leader"},
+		"one of three":               {healthy, stop(2), "^$"},
+		"two of three":               {healthy, stop(2, 3), "t-0 would fall under.*majority"},
+		"all":                        {healthy, stop(1, 2, 3), "t-0 would have no leader"},
+		"beside a replica that lags": {lagging, stop(2), "^t-0 would fall under min.insync.replicas$"},
+		"the replica that lags":      {lagging, stop(3), "^$"},
+		"a single replica":           {single, stop(2), "^one-0 would have no leader"},
 		"a single replica, waived":   {single, health.Stop{Nodes: []int32{2}, AllowSingleReplica: true}, "^$"},
 		"the last in sync, not waived": {
 			func(_ scene, p partition) { p.ISR = []int32{1} },
 			health.Stop{Nodes: []int32{1}, AllowSingleReplica: true}, "^t-0 would have no leader$",
 		},
 		"beside a node that has just died": {
-			func(s scene, _ partition) { s.Dead = []int32{3} }, health.Stop{Nodes: []int32{2}}, "t-0 would fall under.*majority",
+			func(s scene, _ partition) { s.Dead = []int32{3} }, stop(2), "t-0 would fall under.*majority",
 		},
-		"with hidden topics": {func(s scene, _ partition) { s.HideTopics = true }, health.Stop{Nodes: []int32{2}}, "may not see"},
+		"with hidden topics": {func(s scene, _ partition) { s.HideTopics = true }, stop(2), "may not see"},
 		"with hidden settings": {
-			func(s scene, _ partition) { s.DenyConfigs = true }, health.Stop{Nodes: []int32{2}}, "^error: min.insync.replicas cannot",
+			func(s scene, _ partition) { s.DenyConfigs = true }, stop(2), "^error: min.insync.replicas cannot",
 		},
-		"a mistyped id":    {func(scene, partition) {}, health.Stop{Nodes: []int32{22}}, "^error: no broker or controller has"},
-		"without a quorum": {func(s scene, _ partition) { s.Voters = nil }, health.Stop{Nodes: []int32{2}}, "^$"},
+		"a mistyped id":    {healthy, stop(22), "^error: no broker or controller has"},
+		"without a quorum": {func(s scene, _ partition) { s.Voters = nil }, stop(2), "^$"},
 		"a controller that is no broker": {
-			func(s scene, _ partition) { s.Voters = []int32{7} }, health.Stop{Nodes: []int32{7}}, "^the controllers' quorum",
+			func(s scene, _ partition) { s.Voters = []int32{7} }, stop(7), "^the controllers' quorum",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -69,7 +69,8 @@ func OpenTransactions(
 	var unexplained OpenTransaction
 	for _, found := range a.DescribeProducers(ctx, slices.Collect(maps.Keys(stableOffsets))...) {
 		if withheld(found.Err) {
-			held := HeldPartition{Topic: found.Topic, Partition: found.Partition, StartOffset: stableOffsets[found.TopicPartition]}
+			start := stableOffsets[found.TopicPartition]
+			held := HeldPartition{Topic: found.Topic, Partition: found.Partition, StartOffset: start}
 			unexplained.Partitions = append(unexplained.Partitions, held)
 		} else if found.Err != nil {
 			errs = append(errs, fmt.Errorf("%v: %w", found.TopicPartition, found.Err))

@@ -18,7 +18,9 @@ import (
 	"github.com/kgo-cli/kgo/pkg/client"
 )
 
-var both = []client.TopicPartition{{Topic: "t", Partition: 0}, {Topic: "t", Partition: 1}}
+func both() []client.TopicPartition {
+	return []client.TopicPartition{{Topic: "t", Partition: 0}, {Topic: "t", Partition: 1}}
+}
 
 // withOpenTransaction has one committed record in each partition, and then one that is not.
 func withOpenTransaction(t *testing.T) (*kafkatest.Proxy, *kgo.Client) {
@@ -34,7 +36,8 @@ func withOpenTransaction(t *testing.T) (*kafkatest.Proxy, *kgo.Client) {
 
 func open(t *testing.T, proxy *kafkatest.Proxy) []health.OpenTransaction {
 	t.Helper()
-	found, err := health.OpenTransactions(t.Context(), kafkatest.Admin(t, proxy.Addresses), both, time.Now().Add(time.Hour))
+	a := kafkatest.Admin(t, proxy.Addresses)
+	found, err := health.OpenTransactions(t.Context(), a, both(), time.Now().Add(time.Hour))
 	kafkatest.Must(t, err)
 	return found
 }
@@ -48,7 +51,8 @@ func forgetAll() kafkatest.Fault {
 func TestARunningTransactionIsNamedOnceAndEndedByItsCoordinator(t *testing.T) {
 	proxy, _ := withOpenTransaction(t)
 	found := open(t, proxy)
-	if len(found) != 1 || found[0].Hanging || fmt.Sprint(found[0].Partitions) != "[t-0 t-1]" || found[0].Age() < time.Hour ||
+	if len(found) != 1 || found[0].Hanging || fmt.Sprint(found[0].Partitions) != "[t-0 t-1]" ||
+		found[0].Age() < time.Hour ||
 		found[0].Command != `kgo transactions force-terminate --transactional-id 'it'\''s $HOME'` {
 		t.Fatalf("%+v", found)
 	}
@@ -80,14 +84,15 @@ func TestATransactionThatNoCoordinatorKnowsHangs(t *testing.T) {
 func TestAHiddenTransactionIsNotTakenForAHangingOne(t *testing.T) {
 	proxy, _ := withOpenTransaction(t)
 	proxy.Inject(forgetAll())
-	proxy.Inject(kafkatest.Fault{Key: kmsg.DescribeTransactions, Do: kafkatest.Edit(func(r *kmsg.DescribeTransactionsResponse) {
-		r.TransactionStates[0].ErrorCode = int16(kafka.TransactionalIDAuthorizationFailed)
-	})})
+	deny := kafkatest.Edit(func(reply *kmsg.DescribeTransactionsResponse) {
+		reply.TransactionStates[0].ErrorCode = int16(kafka.TransactionalIDAuthorizationFailed)
+	})
+	proxy.Inject(kafkatest.Fault{Key: kmsg.DescribeTransactions, Do: deny})
 	if found := open(t, proxy); len(found) != 1 || found[0].Hanging || found[0].Command != "" {
 		t.Errorf("%+v", found)
 	}
 	a := kafkatest.Admin(t, proxy.Addresses)
-	parts, err := health.FindHanging(t.Context(), a, a.DescribeProducers, both, time.Now().Add(time.Hour))
+	parts, err := health.FindHanging(t.Context(), a, a.DescribeProducers, both(), time.Now().Add(time.Hour))
 	if len(parts) != 0 || !errors.Is(err, kafka.TransactionalIDAuthorizationFailed) {
 		t.Errorf("%+v, %v", parts, err)
 	}

@@ -70,7 +70,8 @@ func TestADrainingBrokerShowsWhatItStillHolds(t *testing.T) {
 		got = append(got, fmt.Sprintf("%d replica, %d B, +%d -%d", b.Replicas, b.Size(), b.Adding, b.Removing))
 	}
 	want := []string{"1 replica, 1000 B, +0 -0", "1 replica, 10 B, +1 -0", "1 replica, 1000 B, +0 -1"}
-	if p := s.Partitions[0]; !slices.Equal(got, want) || !p.Moving() || !slices.Equal(p.Replicas, []int32{2, 1}) || !s.Healthy {
+	p := s.Partitions[0]
+	if !slices.Equal(got, want) || !p.Moving() || !slices.Equal(p.Replicas, []int32{2, 1}) || !s.Healthy {
 		t.Errorf("%q, %+v, %q", got, p, s.Problems)
 	}
 }

@@ -30,7 +30,9 @@ func (s *Scene) describeConfigs(request *kmsg.DescribeConfigsRequest, reply *kms
 	}
 }
 
-func (s *Scene) alterConfigs(request *kmsg.IncrementalAlterConfigsRequest, reply *kmsg.IncrementalAlterConfigsResponse) {
+func (s *Scene) alterConfigs(
+	request *kmsg.IncrementalAlterConfigsRequest, reply *kmsg.IncrementalAlterConfigsResponse,
+) {
 	for _, r := range request.Resources {
 		reply.Resources = append(reply.Resources,
 			kmsg.IncrementalAlterConfigsResponseResource{ResourceType: r.ResourceType, ResourceName: r.ResourceName})
@@ -127,7 +129,9 @@ func (s *Scene) listMoves(reply *kmsg.ListPartitionReassignmentsResponse) {
 	s.MostMoving = max(s.MostMoving, len(reply.Topics))
 }
 
-func (s *Scene) startMoves(request *kmsg.AlterPartitionAssignmentsRequest, reply *kmsg.AlterPartitionAssignmentsResponse) {
+func (s *Scene) startMoves(
+	request *kmsg.AlterPartitionAssignmentsRequest, reply *kmsg.AlterPartitionAssignmentsResponse,
+) {
 	for _, topic := range request.Topics {
 		answer := kmsg.AlterPartitionAssignmentsResponseTopic{Topic: topic.Topic}
 		for _, asked := range topic.Partitions {

@@ -54,7 +54,8 @@ func levelOf(version string) (int16, error) {
 			return level, nil
 		}
 	}
-	return 0, fmt.Errorf("Unknown metadata.version '%s'. Supported metadata.version are: %s", //nolint:staticcheck // Java's words
+	//nolint:staticcheck // Java's words
+	return 0, fmt.Errorf("Unknown metadata.version '%s'. Supported metadata.version are: %s",
 		version, strings.Join(names, ", "))
 }
 

@@ -1,6 +1,7 @@
 package quorum
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net"
@@ -43,12 +44,11 @@ func directoryID(properties client.Properties) (admin.DirectoryID, error) {
 		return admin.DirectoryID{}, notAController("has neither metadata.log.dir nor log.dirs")
 	}
 	path := filepath.Join(dir, "meta.properties")
-	file, err := os.Open(path)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return admin.DirectoryID{}, fmt.Errorf("%w; run this on the controller's machine, after formatting its storage", err)
 	}
-	defer file.Close()
-	meta, err := client.ReadProperties(file)
+	meta, err := client.ReadProperties(bytes.NewReader(text))
 	if err != nil {
 		return admin.DirectoryID{}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -22,7 +22,8 @@ func TestAControllersFileGivesItsVoter(t *testing.T) {
 		"controller.listener.names": "CONTROLLER,v6",
 	}
 	voter, err := voterOf(good)
-	if got := fmt.Sprint(voter); err != nil || got != "{4 2ZM6Z3zrlgdhSpEZxQ545Q [CONTROLLER://localhost:9093 V6://[::1]:9094]}" {
+	want := "{4 2ZM6Z3zrlgdhSpEZxQ545Q [CONTROLLER://localhost:9093 V6://[::1]:9094]}"
+	if got := fmt.Sprint(voter); err != nil || got != want {
 		t.Errorf("%s, %v", got, err)
 	}
 

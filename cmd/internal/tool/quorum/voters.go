@@ -114,7 +114,8 @@ func (o *removeOptions) remove(ctx context.Context, a *admin.Admin) (output.Resu
 	if err := a.RemoveVoter(ctx, id, o.voter.Directory); err != nil {
 		return nil, err
 	}
-	line := fmt.Sprintf("%s KRaft controller %d with directory id %v", verb(env, "Removed", "removing"), id, o.voter.Directory)
+	line := fmt.Sprintf("%s KRaft controller %d with directory id %v",
+		verb(env, "Removed", "removing"), id, o.voter.Directory)
 	removal := newChange(o.voter, env.Done("removed"), line)
 	if !o.unregister {
 		return removal, nil
@@ -124,7 +125,8 @@ func (o *removeOptions) remove(ctx context.Context, a *admin.Admin) (output.Resu
 			"kgo cluster unregister-controller --id %d tries again", id, err, id)
 	}
 	removal.Unregistered = !env.DryRun
-	removal.lines = append(removal.lines, fmt.Sprintf("%s KRaft controller %d", verb(env, "Unregistered", "unregistering"), id))
+	line = fmt.Sprintf("%s KRaft controller %d", verb(env, "Unregistered", "unregistering"), id)
+	removal.lines = append(removal.lines, line)
 	return removal, nil
 }
 
