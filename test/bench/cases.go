@@ -25,6 +25,7 @@ func (b *bench) cases() []benchCase {
 		{"consume-idle", b.consumeIdle},
 		{"share-groups", b.shareGroups},
 		{"search", b.search},
+		{"decode", b.decode},
 		{"copy", b.copyTopics},
 		{"dump-log", b.dumpLog},
 		{"perf-consumer", b.perfConsumer},
