@@ -5,7 +5,6 @@ package kafka_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -38,7 +37,8 @@ type applications struct {
 }
 
 func newApplications(t *testing.T, protocol string) applications {
-	apps := applications{t: t, admin: kafkatest.Admin(t, cluster.Addresses), protocol: protocol, id: unique("count") + "{}"}
+	apps := applications{t: t, admin: kafkatest.Admin(t, cluster.Addresses), protocol: protocol}
+	apps.id = unique("count") + "{}"
 	apps.input = uniqueTopic(t, admin.NewTopic{Name: "words", Partitions: 2, ReplicationFactor: 1})
 	for partition := range 2 {
 		p := producer.kgo(t, fmt.Sprintf("--topic %s --partition %d", apps.input, partition))
@@ -66,13 +66,16 @@ func (a applications) start() (stop func()) {
 		args = append(args, id+","+a.protocol+","+a.input)
 	}
 	jvm := exec.Command("../../scripts/kafka/streams", args...)
-	jvm.Stderr = os.Stderr
+	var log strings.Builder
+	jvm.Stderr = &log
 	input, err := jvm.StdinPipe()
 	kafkatest.Must(a.t, err)
 	kafkatest.Must(a.t, jvm.Start())
 	stop = sync.OnceFunc(func() {
 		_ = input.Close()
-		kafkatest.Must(a.t, jvm.Wait())
+		if err := jvm.Wait(); err != nil || a.t.Failed() {
+			a.t.Errorf("the applications end with %v:\n%s", err, &log)
+		}
 	})
 	a.t.Cleanup(stop)
 	for _, id := range a.ids() {
@@ -109,9 +112,10 @@ func (a applications) committed(ctx context.Context, id string) (sum int64) {
 func (a applications) want(committed int64, internalTopics int) {
 	a.t.Helper()
 	for _, id := range a.ids() {
-		kafkatest.Eventually(a.t, fmt.Sprint(id, " has ", committed, " commits and ", internalTopics, " topics"), func() bool {
+		isOther := func(topic admin.TopicListing) bool { return !strings.HasPrefix(topic.Name, id) }
+		kafkatest.Eventually(a.t, fmt.Sprint(id, " has ", committed, " commits, ", internalTopics, " topics"), func() bool {
 			topics, err := a.admin.ListTopics(a.t.Context())
-			topics = slices.DeleteFunc(topics, func(topic admin.TopicListing) bool { return !strings.HasPrefix(topic.Name, id) })
+			topics = slices.DeleteFunc(topics, isOther)
 			return err == nil && len(topics) == internalTopics && a.committed(a.t.Context(), id) == committed
 		})
 	}
@@ -195,14 +199,34 @@ func withoutCauses(text string) string {
 	return regexp.MustCompile(`Error: org.*`).ReplaceAllString(text, "Error")
 }
 
+// sameReset is [tool.same] for a Java tool that gives its first request only 10 s, which a busy machine may not meet.
+// It has changed nothing by then.
+func sameReset(t *testing.T, line string) {
+	t.Helper()
+	var java *process
+	for range 5 {
+		java = applicationReset.java(t, strings.ReplaceAll(line, "{}", "JVM"))
+		if java.exit() == 0 || !strings.Contains(java.stderr.String(), "Call: describeConsumerGroups") {
+			break
+		}
+	}
+	kgo := applicationReset.kgo(t, strings.ReplaceAll(line, "{}", "KGO"))
+	// Java warns of old flags, and its lists of topics come in the order of a hash table.
+	mask := func(p *process) string {
+		text := regexp.MustCompile(`WARN.*\n`).ReplaceAllString(p.stdout.String(), "")
+		return sortedLines(strings.NewReplacer("JVM", "{}", "KGO", "{}", ", ", "\n", "[", "\n", "]", "").Replace(text))
+	}
+	if kgo.exit() != java.ProcessState.ExitCode() || mask(kgo) != mask(java) {
+		t.Errorf("%s\nJava:\n%s%.600s\nkgo:\n%s%s", line, &java.stdout, &java.stderr, &kgo.stdout, &kgo.stderr)
+	}
+}
+
 func TestStreamsApplicationReset(t *testing.T) {
 	t.Parallel()
 	needs(t, realkafka.Newest)
 	apps := newApplications(t, "classic")
 	apps.start()()
 	one := apps.ids()[1]
-	// The topics in a list come in the order of a hash table.
-	anyOrder := func(text string) string { return sortedLines(strings.NewReplacer(", ", "\n", "[", "\n", "]", "").Replace(text)) }
 	line := "--application-id " + apps.id + " --input-topics " + apps.input
 	own := strings.ReplaceAll(line, "{}", "KGO")
 
@@ -212,19 +236,17 @@ func TestStreamsApplicationReset(t *testing.T) {
 	groups.kgo(t, "--describe --state --assert members==1 --group "+one).wants(0, "")
 	apps.want(20, 2)
 
-	applicationReset.same(t, line+" --force --shift-by -1 --internal-topics "+apps.id+"-counts-changelog", anyOrder)
+	sameReset(t, line+" --force --shift-by -1 --internal-topics "+apps.id+"-counts-changelog")
 	apps.want(18, 1)
 	if !testing.Short() {
-		applicationReset.same(t, line+",missing --dry-run --to-offset 99", anyOrder)
-		applicationReset.same(t, line+" --dry-run --to-datetime 2100-01-01T00:00:00.000", anyOrder)
-		applicationReset.same(t, "--dry-run --application-id "+apps.id, anyOrder)
+		sameReset(t, line+",missing --dry-run --to-offset 99")
+		sameReset(t, line+" --dry-run --to-datetime 2100-01-01T00:00:00.000")
+		sameReset(t, "--dry-run --application-id "+apps.id)
 		plan := saved(t, fmt.Sprintf("%[1]s,0,1\n%[1]s,1,2\n", apps.input))
-		applicationReset.same(t, line+" --dry-run --from-file "+plan, anyOrder)
-		withoutNotice := func(text string) string { return regexp.MustCompile(`WARN.*\n`).ReplaceAllString(text, "") }
-		applicationReset.same(t, "--dry-run --application-id "+apps.id+" --intermediate-topics "+apps.input,
-			withoutNotice, anyOrder)
+		sameReset(t, line+" --dry-run --from-file "+plan)
+		sameReset(t, "--dry-run --application-id "+apps.id+" --intermediate-topics "+apps.input)
 	}
-	applicationReset.same(t, line, anyOrder)
+	sameReset(t, line)
 	apps.want(0, 0)
 
 	if !testing.Short() { // The applications make their topics anew, and count everything again.
