@@ -1,7 +1,9 @@
 package records
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"sync"
@@ -54,7 +56,7 @@ func (e *Encoding) AttachAvroReader(
 	s.Int("use.schema.id", &r.usesID, -1)
 	for _, key := range []string{
 		"key.metadata", "value.metadata", "key.rule.set", "value.rule.set", "use.latest.with.metadata", "use.schema.guid",
-		"key.schema.id.serializer", "value.schema.id.serializer", "context.name.strategy", "key.refs", "value.refs",
+		"key.schema.id.serializer", "value.schema.id.serializer", "context.name.strategy",
 	} {
 		s.Only(key, "is not supported")
 	}
@@ -130,7 +132,12 @@ func (r *avroReader) given(ctx context.Context, part string) (given *schema.Sche
 	if err != nil {
 		return nil, "", err
 	}
-	given, err = schema.Parse(schema.Avro, text)
+	var references []schema.Reference
+	err = json.Unmarshal([]byte(cmp.Or(r.settings.Get(part+".refs"), "[]")), &references)
+	if err != nil {
+		return nil, "", cli.Misusef(`%s.refs must be a list such as [{"name":"a.B","subject":"b","version":1}]`, part)
+	}
+	given, err = r.registry.Parse(ctx, schema.Avro, text, references...)
 	if err != nil {
 		return nil, "", fmt.Errorf("%s: %w", key, err)
 	}
