@@ -45,10 +45,6 @@ func adminLines() []adminLine {
 		{"transactions", "transactions", "CLUSTER describe-producers --topic TOPIC --partition 0"},
 		{"acls", "acls", "CLUSTER --list --topic TOPIC"},
 		{"share-groups", "share-groups", "CLUSTER --list"},
-		{"transactions", "transactions", "CLUSTER find-hanging --topic TOPIC"},
-		{"metadata-quorum", "metadata-quorum", "CLUSTER describe --status"},
-		{"features", "features", "CLUSTER describe"},
-		{"cluster", "cluster", "list-endpoints CLUSTER"},
 	}
 }
 
