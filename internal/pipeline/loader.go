@@ -127,9 +127,10 @@ func (l *Loader) sendLine(ctx context.Context, line []byte) error {
 
 func (l *Loader) makeRecord(ctx context.Context, line []byte) (err error) {
 	record, template := &l.record, &l.Template
-	headers := append(record.Headers[:0], template.Headers...)
+	spare := record.Headers[:0]
 	*record = *template
-	record.Headers = headers
+	record.Headers = spare
+	record.Headers = append(record.Headers, template.Headers...)
 	if err := l.Parse(line, record); err != nil {
 		return err
 	}
