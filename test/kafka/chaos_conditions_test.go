@@ -30,7 +30,8 @@ func (c *chaos) signIn() {
 func (c *chaos) conditions() []condition {
 	bytesPerBroker := recordsPerSecond() * chaosRecordBytes / realkafka.Brokers
 	return []condition{
-		c.throttledRemoteStore,
+		c.remoteStore("throttled", func() func() { return throttleRemoteStore(c.T, 10_000) }),
+		c.remoteStore("slow", func() func() { return slowRemoteStore(c.T) }),
 		c.quota("producer_byte_rate", bytesPerBroker/2, &c.throttles.produce),
 		c.quota("consumer_byte_rate", bytesPerBroker, &c.throttles.fetch),
 		c.quota("request_percentage", 0.5, &c.throttles.other),
@@ -65,17 +66,19 @@ func (c *chaos) quota(key string, limit float64, throttled *atomic.Int64) condit
 	}
 }
 
-func (c *chaos) throttledRemoteStore() (lift func()) {
-	c.Log("the remote store is throttled")
-	awaitRemote(c.T, 1, client.TopicPartition{Topic: chaosTopic})
-	lift = throttleRemoteStore(c.T, 10_000)
-	peer := kafkatest.Peer(c, cluster.Addresses)
-	defer peer.Close()
-	kafkatest.Eventually(c, "a fetch from the remote store is empty", func() bool {
-		partition := fetchFromStart(c.T, peer, chaosTopic).Topics[0].Partitions[0]
-		return partition.ErrorCode == 0 && len(partition.RecordBatches) == 0
-	})
-	return lift
+func (c *chaos) remoteStore(state string, hinder condition) condition {
+	return func() func() {
+		c.Log("the remote store is", state)
+		awaitRemote(c.T, 1, client.TopicPartition{Topic: chaosTopic})
+		lift := hinder()
+		peer := kafkatest.Peer(c, cluster.Addresses)
+		defer peer.Close()
+		kafkatest.Eventually(c, "a fetch from the remote store is empty", func() bool {
+			partition := fetchFromStart(c.T, peer, chaosTopic).Topics[0].Partitions[0]
+			return partition.ErrorCode == 0 && len(partition.RecordBatches) == 0
+		})
+		return lift
+	}
 }
 
 // topicMadeAgain keeps one producer and one consumer through all the lives of a topic. Each life outgrows the last

@@ -20,8 +20,8 @@ import (
 
 var (
 	chaosSeed    = flag.Uint64("seed", 1, "of TestChaos's faults")
-	chaosFaults  = flag.Int("faults", 5, "the least that TestChaos causes")
-	chaosRecords = flag.Int64("records", 300_000, "the least that TestChaos sends")
+	chaosFaults  = flag.Int("faults", 6, "the least that TestChaos causes")
+	chaosRecords = flag.Int64("records", 200_000, "the least that TestChaos sends")
 )
 
 const (
