@@ -94,11 +94,13 @@ func (v verbatim) Table(p *output.Printer) { v.Java(p) }
 // manifest.
 func (o *kubernetesOptions) workerArgs() ([]string, error) {
 	name := o.workload[0]
-	run := newRunOptions(o.env)
+	// The worker's command line sets the format of its surroundings, which must not be this command's.
+	env := &cli.Env{Getenv: o.env.Getenv}
+	run := newRunOptions(env)
 	command := map[string]func(*cli.Env) *cobra.Command{
 		"producer": newProducer, "e2e": newEndToEnd, "sweep": newSweep,
 		"run": func(*cli.Env) *cobra.Command { return run.command() },
-	}[name](o.env)
+	}[name](env)
 	args, err := cli.Normalize(command.Flags(), o.workload[1:])
 	if err != nil {
 		return nil, err
