@@ -45,6 +45,11 @@ func adminLines() []adminLine {
 		{"transactions", "transactions", "CLUSTER describe-producers --topic TOPIC --partition 0"},
 		{"acls", "acls", "CLUSTER --list --topic TOPIC"},
 		{"share-groups", "share-groups", "CLUSTER --list"},
+		{"groups", "list-groups", "CLUSTER --list"},
+		{"streams-groups", "streams-groups", "CLUSTER --list"},
+		{"streams-application-reset", "streams-application-reset",
+			"CLUSTER --application-id GROUP --input-topics TOPIC --dry-run"},
+		{"client-metrics", "client-metrics", "CLUSTER --list"},
 	}
 }
 
