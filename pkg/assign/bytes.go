@@ -77,7 +77,8 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 			net := give.weight - take.weight
 			worthwhile := net > 0 && net < gap && (!swap || min(net, gap-net) > gap/16)
 			if miss := max(net-ideal, ideal-net); worthwhile && (nearest < 0 || miss < nearest) {
-				out, back = give, take
+				out = give
+				back = take
 				nearest = miss
 			}
 		}

@@ -87,7 +87,8 @@ func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) 
 			continue
 		}
 		if evens := it.evens(from, to); slot < 0 || evens > gain {
-			slot, gain = at, evens
+			slot = at
+			gain = evens
 		}
 		found++
 		if found == sample {

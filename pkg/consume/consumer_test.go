@@ -21,18 +21,26 @@ import (
 	"github.com/kgo-cli/kgo/pkg/consume"
 )
 
+func allCodecs() []kgo.CompressionCodec {
+	return []kgo.CompressionCodec{
+		kgo.ZstdCompression(), kgo.Lz4Compression(), kgo.NoCompression(), kgo.SnappyCompression(), kgo.GzipCompression(),
+	}
+}
+
 func TestRecordsOfEveryCodecArriveWhole(t *testing.T) {
 	r := newRig(t, 1, 0)
 	var want []consume.Record
-	for _, codec := range []kgo.CompressionCodec{kgo.NoCompression(), kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression(), kgo.ZstdCompression()} {
+	for _, codec := range allCodecs() {
 		var sent []*kgo.Record
 		for i, key := range [][]byte{nil, {}, {0xff}, nil, nil} {
 			at, value := time.UnixMilli(int64(1e12+len(want))), bytes.Repeat([]byte{byte(len(want))}, 300*i+1)
-			sent = append(sent, &kgo.Record{Topic: "t", Key: key, Value: value, Timestamp: at, Headers: []kgo.RecordHeader{{Key: "h"}, {Key: "h", Value: value}}})
-			want = append(want, consume.Record{TopicPartition: part(0), Offset: int64(len(want)), Timestamp: at, Key: key, Value: value,
-				Headers: []kafka.Header{{Key: "h"}, {Key: "h", Value: value}}})
+			sent = append(sent, &kgo.Record{Topic: "t", Key: key, Value: value, Timestamp: at,
+				Headers: []kgo.RecordHeader{{Key: "h"}, {Key: "h", Value: value}}})
+			want = append(want, consume.Record{TopicPartition: part(0), Offset: int64(len(want)), Timestamp: at,
+				Key: key, Value: value, Headers: []kafka.Header{{Key: "h"}, {Key: "h", Value: value}}})
 		}
-		kafkatest.Must(t, kafkatest.Peer(t, r.brokers, kgo.ProducerBatchCompression(codec)).ProduceSync(t.Context(), sent...).FirstErr())
+		peer := kafkatest.Peer(t, r.brokers, kgo.ProducerBatchCompression(codec))
+		kafkatest.Must(t, peer.ProduceSync(t.Context(), sent...).FirstErr())
 	}
 	r.config.MaxPollRecords = 3 // so that polls end inside batches
 	got, err := r.read(r.subscribed(), len(want))
@@ -93,7 +101,8 @@ func TestAbortedAndOpenTransactionsAreHidden(t *testing.T) {
 
 func TestAPatternFindsNewTopicsAndReadsThemFromTheStart(t *testing.T) {
 	r := newRig(t, 1, 3)
-	r.config.Client.MetadataMaxAge, r.config.Reset = 5*time.Millisecond, consume.End()
+	r.config.Client.MetadataMaxAge = 5 * time.Millisecond
+	r.config.Reset = consume.End()
 	c := r.consumer()
 	kafkatest.Must(t, c.SubscribeMatching(func(topic string) bool { return strings.HasPrefix(topic, "t") }))
 	_, err := c.Poll(t.Context())
@@ -125,22 +134,27 @@ func TestAPositionOutOfRangeIsResetOrReported(t *testing.T) {
 
 func TestCommitsOfEveryKind(t *testing.T) {
 	r := newRig(t, 1, 10)
-	r.config.Group, r.config.AutoCommit = "g", false
+	r.config.Group = "g"
+	r.config.AutoCommit = false
 	c, ctx := r.subscribed(), kafkatest.Context(t)
 	r.want(c, 0, 1)
-	if kafkatest.Must(t, c.Commit(ctx)); r.committed(0) != 2 {
+	kafkatest.Must(t, c.Commit(ctx))
+	if r.committed(0) != 2 {
 		t.Error(r.committed(0))
 	}
 	r.want(c, 2, 3, 4)
 	outcome := errors.New("not called")
-	kafkatest.Must(t, c.CommitAsync(ctx, map[client.TopicPartition]client.Offset{part(0): {Offset: 3, LeaderEpoch: -1}}, func(err error) { outcome = err }))
+	next := map[client.TopicPartition]client.Offset{part(0): {Offset: 3, LeaderEpoch: -1}}
+	kafkatest.Must(t, c.CommitAsync(ctx, next, func(err error) { outcome = err }))
 	kafkatest.Must(t, c.Close(ctx))
 	kafkatest.Must(t, outcome)
 
-	r.config.AutoCommit, r.config.AutoCommitInterval = true, time.Hour
+	r.config.AutoCommit = true
+	r.config.AutoCommitInterval = time.Hour
 	c = r.subscribed()
 	r.want(c, 3, 4, 5)
-	if kafkatest.Must(t, c.Close(ctx)); r.committed(0) != 6 {
+	kafkatest.Must(t, c.Close(ctx))
+	if r.committed(0) != 6 {
 		t.Error(r.committed(0))
 	}
 }
@@ -163,7 +177,8 @@ func TestFetchingAheadStaysWithinTheBuffer(t *testing.T) {
 
 func TestPollsAllocateNothingForEachRecord(t *testing.T) {
 	r := newRig(t, 1, 50_000)
-	r.config.Until, r.config.Client = consume.End(), kafkatest.Config(r.brokers)
+	r.config.Until = consume.End()
+	r.config.Client = kafkatest.Config(r.brokers)
 	c, ctx := r.subscribed(), kafkatest.Context(t)
 	r.want(c, 0)
 	allocations := testing.AllocsPerRun(20, func() {
@@ -178,7 +193,8 @@ func TestPollsAllocateNothingForEachRecord(t *testing.T) {
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	r := newRig(t, 1, 0)
-	r.config.Until, r.config.CreateTopics = consume.End(), false
+	r.config.Until = consume.End()
+	r.config.CreateTopics = false
 	r.wantError(r.subscribed(), io.EOF)
 	absent, beyond := r.consumer(), r.consumer()
 	kafkatest.Must(t, errors.Join(absent.Subscribe("absent"), beyond.Assign(part(1))))
@@ -198,11 +214,16 @@ func TestPropertiesAreHonouredOrNamed(t *testing.T) {
 		"group.id": "g", "auto.offset.reset": "by_duration:PT1H", "isolation.level": "READ_COMMITTED", "unrelated": "x",
 		"partition.assignment.strategy": "org.apache.kafka.clients.consumer.StickyAssignor, range",
 	})
-	if got := fmt.Sprint(config.Group, config.ReadCommitted, config.Assignors[0].Name, len(config.Assignors)); err != nil || got != "gtruesticky2" || config.Reset != consume.Ago(time.Hour) {
+	got := fmt.Sprint(config.Group, config.ReadCommitted, config.Assignors[0].Name, len(config.Assignors))
+	if err != nil || got != "gtruesticky2" || config.Reset != consume.Ago(time.Hour) {
 		t.Error(got, err)
 	}
-	for key, value := range map[string]string{"interceptor.classes": "a.B", "auto.offset.reset": "soon", "partition.assignment.strategy": "my.Own", "group.remote.assignor": "range"} {
-		if _, err := consume.ConfigFromProperties(client.Properties{key: value}); err == nil || !strings.Contains(err.Error(), key) {
+	for key, value := range map[string]string{
+		"interceptor.classes": "a.B", "auto.offset.reset": "soon",
+		"partition.assignment.strategy": "my.Own", "group.remote.assignor": "range",
+	} {
+		_, err := consume.ConfigFromProperties(client.Properties{key: value})
+		if err == nil || !strings.Contains(err.Error(), key) {
 			t.Error(key, err)
 		}
 	}

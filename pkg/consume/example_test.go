@@ -36,7 +36,9 @@ func Example() {
 	defer stop()
 
 	config := consume.DefaultConfig(brokers...)
-	config.Group, config.Reset, config.Until = "atlas", consume.Beginning(), consume.End()
+	config.Group = "atlas"
+	config.Reset = consume.Beginning()
+	config.Until = consume.End()
 	consumer, err := consume.New(config)
 	must(err)
 	must(consumer.Subscribe("cities"))
@@ -97,7 +99,8 @@ func Example_weightedAssignor() {
 	defer stop()
 
 	config := consume.DefaultConfig(brokers...)
-	config.Group, config.Assignors = "atlas", []assign.Assignor{weighted(3)}
+	config.Group = "atlas"
+	config.Assignors = []assign.Assignor{weighted(3)}
 	consumer, err := consume.New(config)
 	must(err)
 	must(consumer.Subscribe("cities"))

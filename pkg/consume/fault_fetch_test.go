@@ -16,7 +16,10 @@ import (
 
 // batch covers the offsets from base to last, of which compaction has left those given.
 func batch(base, last int64, offsets ...int64) []byte {
-	b := kmsg.RecordBatch{FirstOffset: base, LastOffsetDelta: int32(last - base), Magic: 2, ProducerID: -1, PartitionLeaderEpoch: -1, NumRecords: int32(len(offsets))}
+	b := kmsg.RecordBatch{
+		FirstOffset: base, LastOffsetDelta: int32(last - base), NumRecords: int32(len(offsets)),
+		Magic: 2, ProducerID: -1, PartitionLeaderEpoch: -1,
+	}
 	for _, offset := range offsets {
 		record := kmsg.Record{OffsetDelta: int32(offset - base), Value: []byte("v")}
 		record.Length = int32(len(record.AppendTo(nil)) - 1)
@@ -54,7 +57,8 @@ func TestABadChecksumStopsAfterTheGoodBatch(t *testing.T) {
 	c := r.subscribed()
 	r.want(c, 0, 1)
 	_, err := r.read(c, 1)
-	if failure, ok := errors.AsType[*consume.PartitionError](err); !ok || failure.Offset != 2 || !errors.Is(err, kafka.InvalidMessage) {
+	failure, ok := errors.AsType[*consume.PartitionError](err)
+	if !ok || failure.Offset != 2 || !errors.Is(err, kafka.InvalidMessage) {
 		t.Fatal(err)
 	}
 	kafkatest.Must(t, c.Resume(part(0)))
@@ -63,7 +67,8 @@ func TestABadChecksumStopsAfterTheGoodBatch(t *testing.T) {
 
 func TestABatchThatInflatesPastTheLimitIsRefused(t *testing.T) {
 	r := newRig(t, 1, 1)
-	r.serve(seal(kmsg.RecordBatch{Magic: 2, Attributes: int16(kafka.Snappy), NumRecords: 1, Records: binary.AppendUvarint(nil, 1<<30)}))
+	claim := binary.AppendUvarint(nil, 1<<30)
+	r.serve(seal(kmsg.RecordBatch{Magic: 2, Attributes: int16(kafka.Snappy), NumRecords: 1, Records: claim}))
 	r.wantError(r.subscribed(), kafka.MessageSizeTooLarge)
 }
 

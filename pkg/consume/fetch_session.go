@@ -102,7 +102,9 @@ func (s *fetchSession) fill(r *wire.Fetch) {
 		part := entry.part
 		entry.asked = part
 		entry.version = part.version
-		entry.listed, entry.served, entry.failed = false, false, false
+		entry.listed = false
+		entry.served = false
+		entry.failed = false
 		if remembered && entry.sent.Offset == part.fetchFrom && entry.sent.LeaderEpoch == part.leaderEpoch {
 			continue
 		}
@@ -167,5 +169,5 @@ func (s *fetchSession) rotate() {
 			waiting = append(waiting, entry)
 		}
 	}
-	s.entries = append(waiting, served...)
+	copy(s.entries[len(waiting):], served)
 }

@@ -18,13 +18,18 @@ import (
 
 // inEachKindOfGroup gives the test a rig of 4 partitions with 100 records each.
 func inEachKindOfGroup(t *testing.T, test func(*rig)) {
-	for _, assignor := range []assign.Assignor{assign.Range(), assign.RoundRobin(), assign.Sticky(), assign.CooperativeSticky(), {Name: "kip-848"}} {
+	for _, assignor := range []assign.Assignor{
+		assign.Range(), assign.RoundRobin(), assign.Sticky(), assign.CooperativeSticky(), {Name: "kip-848"},
+	} {
 		t.Run(assignor.Name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, 4, 100)
-			r.config.Group, r.config.Assignors, r.config.MaxPollRecords = "g", []assign.Assignor{assignor}, 7
+			r.config.Group = "g"
+			r.config.Assignors = []assign.Assignor{assignor}
+			r.config.MaxPollRecords = 7
 			if assignor.Assign == nil {
-				r.config.Protocol, r.config.Assignors = consume.ConsumerProtocol, nil
+				r.config.Protocol = consume.ConsumerProtocol
+				r.config.Assignors = nil
 			}
 			test(r)
 		})
@@ -78,11 +83,13 @@ func TestLostRepliesOfTheCoordinator(t *testing.T) {
 
 func TestACoordinatorThatLoadsAndMoves(t *testing.T) {
 	inEachKindOfGroup(t, func(r *rig) {
-		r.Inject(kafkatest.Fault{Key: kmsg.FindCoordinator, Times: 2, Do: kafkatest.Edit(func(reply *kmsg.FindCoordinatorResponse) {
+		unavailable := func(reply *kmsg.FindCoordinatorResponse) {
 			reply.Coordinators[0].ErrorCode = int16(kafka.GroupCoordinatorNotAvailable)
-		})})
+		}
+		r.Inject(kafkatest.Fault{Key: kmsg.FindCoordinator, Times: 2, Do: kafkatest.Edit(unavailable)})
 		r.Inject(kafkatest.Fault{Key: kmsg.OffsetFetch, Times: 2, Do: kafkatest.Edit(func(reply *kmsg.OffsetFetchResponse) {
-			reply.Groups[0].ErrorCode, reply.Groups[0].Topics = int16(kafka.GroupLoadInProgress), nil
+			reply.Groups[0].ErrorCode = int16(kafka.GroupLoadInProgress)
+			reply.Groups[0].Topics = nil
 		})})
 		r.churn(func() {
 			for was := r.Fake.CoordinatorFor("g"); r.Fake.CoordinatorFor("g") == was; {
@@ -99,13 +106,16 @@ func TestAFailedLookUpIsNeverTakenForNoCommit(t *testing.T) {
 	for _, spoil := range []func(*kmsg.OffsetFetchResponseGroup){
 		func(group *kmsg.OffsetFetchResponseGroup) { group.Topics = nil },
 		func(group *kmsg.OffsetFetchResponseGroup) {
-			group.Topics[0].Partitions[0] = kmsg.OffsetFetchResponseGroupTopicPartition{Offset: -1, ErrorCode: int16(kafka.UnstableOffsetCommit)}
+			group.Topics[0].Partitions[0].Offset = -1
+			group.Topics[0].Partitions[0].ErrorCode = int16(kafka.UnstableOffsetCommit)
 		},
 		func(group *kmsg.OffsetFetchResponseGroup) {
-			group.Topics[0].Partitions[0] = kmsg.OffsetFetchResponseGroupTopicPartition{Offset: -1, ErrorCode: int16(kafka.TopicAuthorizationFailed)}
+			group.Topics[0].Partitions[0].Offset = -1
+			group.Topics[0].Partitions[0].ErrorCode = int16(kafka.TopicAuthorizationFailed)
 		},
 	} {
-		r.Inject(kafkatest.Fault{Key: kmsg.OffsetFetch, Times: 1, Do: kafkatest.Edit(func(reply *kmsg.OffsetFetchResponse) { spoil(&reply.Groups[0]) })})
+		edit := func(reply *kmsg.OffsetFetchResponse) { spoil(&reply.Groups[0]) }
+		r.Inject(kafkatest.Fault{Key: kmsg.OffsetFetch, Times: 1, Do: kafkatest.Edit(edit)})
 	}
 	c := r.subscribed()
 	r.wantError(c, kafka.TopicAuthorizationFailed)
@@ -117,7 +127,8 @@ func TestAMemberThatStopsPollingLosesItsPartitions(t *testing.T) {
 	inEachKindOfGroup(t, func(r *rig) {
 		others := r.config
 		var lost []client.TopicPartition
-		r.config.MaxPollInterval, r.config.AutoCommit = 500*time.Millisecond, false
+		r.config.MaxPollInterval = 500 * time.Millisecond
+		r.config.AutoCommit = false
 		r.config.OnLost = func(_ context.Context, partitions []client.TopicPartition) { lost = partitions }
 		c := r.subscribed()
 		r.want(c, 0)
@@ -153,7 +164,8 @@ func TestAGroupReadsToTheEnd(t *testing.T) {
 		for _, want := range []int{400, 0} {
 			c := r.subscribed()
 			records, _ := r.read(c, 1000)
-			if kafkatest.Must(r, c.Close(r.Context())); len(records) != want {
+			kafkatest.Must(r, c.Close(r.Context()))
+			if len(records) != want {
 				r.Errorf("got %d records, want %d", len(records), want)
 			}
 		}

@@ -26,13 +26,11 @@ func valueAt(partition int32, offset int64) []byte {
 	return value
 }
 
-// Batches are inflated ahead on other cores. Whatever the caller does meanwhile, it gets each record whole and in order.
+// Batches are inflated ahead on other cores. Whatever the caller does, it gets each record whole and in order.
 func TestCompressedRecordsKeepTheirOrderThroughSeeks(t *testing.T) {
 	const partitions, each = 4, 3000
 	r := newRig(t, partitions, 0)
-	codecs := []kgo.CompressionCodec{
-		kgo.ZstdCompression(), kgo.Lz4Compression(), kgo.NoCompression(), kgo.SnappyCompression(), kgo.GzipCompression(),
-	}
+	codecs := allCodecs()
 	for i, codec := range codecs {
 		var records []*kgo.Record
 		for id := range int32(partitions) {

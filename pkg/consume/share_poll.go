@@ -221,7 +221,7 @@ func (c *ShareConsumer) handOutRenewed(limit int) {
 			return true
 		case again.fetcher.isAcknowledging() || len(r.records) >= limit:
 			return false
-		case handed != nil && handed.offsets[len(handed.offsets)-1] > again.record.Offset:
+		case handed != nil && (handed.lease != again.lease || handed.offsets[len(handed.offsets)-1] > again.record.Offset):
 			return false
 		}
 		r.records = append(r.records, again.record)

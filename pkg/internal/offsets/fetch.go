@@ -53,7 +53,8 @@ func FetchOnce(ctx context.Context, c *client.Client, group string, query FetchQ
 	var commits Commits
 	var failure error = errLeftOut
 	err := fetchTogether(ctx, c, to, []string{group}, query, func(_ string, found Commits, err error) {
-		commits, failure = found, err
+		commits = found
+		failure = err
 	})
 	switch {
 	case errors.Is(err, kafka.UnsupportedVersion):

@@ -49,7 +49,7 @@ func NewShareConsumer(env *cli.Env) *cobra.Command {
 		Use:   "verifiable-share-consumer --topic NAME --group-id ID",
 		Short: "Read in a share group, and print records and acknowledgements as JSON (kafka-verifiable-share-consumer)",
 		Example: `  kgo verifiable-share-consumer --topic test --group-id checker --offset-reset-strategy earliest
-  kgo verifiable-share-consumer --topic test --group-id checker --acknowledgement-mode sync --ack-pattern accept,reject`,
+  kgo verifiable-share-consumer --topic test --group-id picky --acknowledgement-mode sync --ack-pattern accept,reject`,
 		Flags:        o.addFlags,
 		Rules:        o.check,
 		Cluster:      o.cluster,
