@@ -101,7 +101,7 @@ func advertiseServed(reply *kmsg.ApiVersionsResponse) {
 
 // separateTopicIDs is a control function of kfake's, which tells a Produce request's unknown topics apart by name and
 // panics on two that have only ids. It replaces the made-up name of each topic that it knows, and sends none back.
-func separateTopicIDs(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's order
+func separateTopicIDs(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's order
 	const firstWithIDs = 13
 	if produce := request.(*kmsg.ProduceRequest); produce.Version >= firstWithIDs {
 		for i := range produce.Topics {

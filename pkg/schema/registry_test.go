@@ -37,9 +37,9 @@ func serve(t *testing.T, status int, body string) (url string, requests *atomic.
 	return server.URL, requests
 }
 
-func decodeWith(t *testing.T, properties map[string]string, data string) (string, error) {
+func decodeWith(t *testing.T, properties map[string]string) (string, error) {
 	properties["retries.wait.ms"] = "1"
-	json, err := connect(t, properties).Decoder(schema.Options{}).AppendJSON(t.Context(), nil, []byte(data), nil)
+	json, err := connect(t, properties).Decoder(schema.Options{}).AppendJSON(t.Context(), nil, []byte(record), nil)
 	return string(json), err
 }
 
@@ -76,7 +76,7 @@ func TestWhatIsNoAnswerIsUnavailable(t *testing.T) {
 		{200, 1, "<html>", "unable to decode"},
 	} {
 		url, requests := serve(t, c.status, c.body)
-		_, err := decodeWith(t, map[string]string{urlKey: strings.Replace(url, "//", "//user:secret@", 1)}, record)
+		_, err := decodeWith(t, map[string]string{urlKey: strings.Replace(url, "//", "//user:secret@", 1)})
 		if !errors.Is(err, schema.ErrUnavailable) || errors.Is(err, schema.ErrNotFound) ||
 			!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%d %s: got %v, want %s", c.status, c.body, err, c.want)
@@ -132,7 +132,7 @@ func TestFormatsThatARegistryLeavesOut(t *testing.T) {
 
 func TestReferencesInACircle(t *testing.T) {
 	url, _ := serve(t, 200, `{"schema":"\"A\"","references":[{"name":"A","subject":"a","version":1}]}`)
-	if _, err := decodeWith(t, map[string]string{urlKey: url}, record); !strings.Contains(fmt.Sprint(err), "lead back") {
+	if _, err := decodeWith(t, map[string]string{urlKey: url}); !strings.Contains(fmt.Sprint(err), "lead back") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -159,7 +159,7 @@ func TestAuthentication(t *testing.T) {
 	} {
 		properties := map[string]string{urlKey: server.URL}
 		maps.Copy(properties, propertiesOf(lines))
-		must(decodeWith(t, properties, record))
+		must(decodeWith(t, properties))
 		if got := sent.Load().Get("Authorization") + sent.Load().Get("Target-Sr-Cluster"); got != want {
 			t.Errorf("%s: sent %q, want %q", lines, got, want)
 		}
@@ -208,7 +208,7 @@ func TestTLS(t *testing.T) {
 		server.Config.ErrorLog = log.New(io.Discard, "", 0)
 		server.StartTLS()
 		c.properties[urlKey] = server.URL
-		if _, err := decodeWith(t, c.properties, record); !strings.Contains(fmt.Sprint(err), c.want) {
+		if _, err := decodeWith(t, c.properties); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 		server.Close()

@@ -116,7 +116,7 @@ func (u *union) enumWith(symbol []byte) *branch {
 	return nil
 }
 
-// needsTag decides for a value of a branch that is not shadowed, which was read from encoded and printed without a tag.
+// needsTag decides for a branch that is not shadowed. Its value was read from encoded, and printed without a tag.
 func (u *union) needsTag(b *branch, encoded, printed []byte) bool {
 	switch {
 	case b.kind == kindMap:

@@ -108,7 +108,7 @@ func (s *Source) dependencies(seen map[*Source]bool) (all []Reference) {
 // Guess tells a schema's format by its text, for files and for registries that do not say. A few texts, such as
 // {"type": "string"}, are both Avro and JSON Schema, and count as Avro.
 func Guess(text string) Format {
-	if start := strings.TrimSpace(text); start != "" && !strings.Contains(`{["`, start[:1]) && start != "true" {
+	if start := strings.TrimSpace(text); start != "" && !strings.ContainsAny(start[:1], `{["`) && start != "true" {
 		return Protobuf
 	}
 	schema, _ := plain.Parse([]byte(text)) // What does not parse counts as Avro, whose parser will say why.

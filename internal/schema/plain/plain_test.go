@@ -14,7 +14,9 @@ import (
 
 func TestStringsAreReadBackByEncodingJSON(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	pieces := []string{"a", "abcdefgh", `"`, `\`, "\n", "\x00", "\x1f", " ", "\x7f", "é", "€", "😀", "\ufffd", "\xff", "\xc3"}
+	pieces := []string{
+		"a", "abcdefgh", `"`, `\`, "\n", "\x00", "\x1f", " ", "\x7f", "é", "€", "😀", "\ufffd", "\xff", "\xc3",
+	}
 	for range 20_000 {
 		var text string
 		for range random.IntN(12) {

@@ -201,8 +201,7 @@ func (v Value) Float(bits int) (float64, error) {
 
 // Unquoted makes a number of a string that holds one, and leaves any other value as it is.
 func (v Value) Unquoted() Value {
-	const first = "-0123456789"
-	if v.Kind == String && v.Text != "" && strings.Contains(first, v.Text[:1]) && json.Valid([]byte(v.Text)) {
+	if v.Kind == String && strings.Trim(v.Text, "+-.0123456789eE") == "" && json.Valid([]byte(v.Text)) {
 		v.Kind = Number
 	}
 	return v

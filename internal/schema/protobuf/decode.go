@@ -197,7 +197,7 @@ func (f *field) appendNumber(out []byte, value uint64) []byte {
 	case protoreflect.Sint64Kind:
 		return strconv.AppendInt(out, protowire.DecodeZigZag(value), 10)
 	case protoreflect.EnumKind:
-		if f.enum.isNull && value == 0 {
+		if f.enum.isNull && int32(value) == 0 {
 			return append(out, "null"...)
 		}
 		if quoted, ok := f.enum.quoted[int32(value)]; ok {

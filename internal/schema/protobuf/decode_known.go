@@ -83,7 +83,8 @@ func appendNanos(out []byte, nanos int64) []byte {
 
 // fieldMask prints nothing unless every path would come back as it is.
 func (r *reader) fieldMask(paths chain) {
-	out := append(r.out, '"')
+	out := r.out
+	out = append(out, '"')
 	for at := paths.first; at != 0; at = r.occurrences[at].next {
 		path := r.bytesOf(at)
 		if !isSnakeCase(path) {

@@ -57,6 +57,7 @@ func TestMisfitsNameTheirField(t *testing.T) {
 		`{"by_number":{"x":1}}`:                `field by_number.x: "x" is not a whole number`,
 		`{"times":["today"]}`:                  `field times[0]: "today" is not written like`,
 		`{"duration":"1h"}`:                    `field duration: "1h" is not written like "1.5s"`,
+		`{"duration":"1 s"}`:                   `field duration: "1 s" is not written like "1.5s"`,
 		`{"w8":1}`:                             `field w8: 1 is not a string`,
 		`{"data":"!"}`:                         `field data: "!" is not bytes in base64`,
 		`{"any":{"@type":"x/Y","a":1}}`:        `field any.@type: "x/Y" is not a message of the schema`,
