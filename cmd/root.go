@@ -61,7 +61,6 @@ func newRoot(env *cli.Env) *cobra.Command {
 			}
 		}
 	}
-	root.SetHelpCommandGroupID(setUp)
 	root.AddCommand(link.NewRunClass(env))
 	root.CompletionOptions.DisableDefaultCmd = true
 	offerLiveNames(root, env)

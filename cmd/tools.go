@@ -56,8 +56,6 @@ type job struct {
 	tools []tool
 }
 
-const setUp = "Setting up"
-
 // jobs is the one table of tools.
 func jobs() []job {
 	return []job{
@@ -124,7 +122,7 @@ func jobs() []job {
 			},
 			{"sandbox", "", "", sandbox.New},
 		}},
-		{setUp, []tool{
+		{"Setting up", []tool{
 			{"context", "", "", contexts.New},
 			{"link", "", "", func(env *cli.Env) *cobra.Command { return link.New(env, javaTools()) }},
 			{"completion", "", "", newCompletion},

@@ -14,6 +14,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, env *Env) 
 	root.SilenceUsage = true
 	root.SetOut(env.Out)
 	root.SetErr(env.Stderr)
+	root.SetUsageFunc(env.printUsage)
 	root.SetFlagErrorFunc(explainFlagError)
 
 	if len(args) > 1 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {

@@ -29,7 +29,7 @@ func (g grid) fitted(width int) string {
 	}
 	for _, row := range rest {
 		for i := range row {
-			row[i] = wrap(row[i], widths[i])
+			row[i] = Wrap(row[i], widths[i])
 		}
 	}
 	return same.paragraphs() + rest.draw()
@@ -129,8 +129,11 @@ func words(text string) (all []string) {
 	return all
 }
 
-// wrap breaks lines between words, and inside one that is too long for a line.
-func wrap(text string, width int) string {
+// Wrap breaks lines between words, and inside one that is too long for a line. Without a width it breaks none.
+func Wrap(text string, width int) string {
+	if width < 1 {
+		return text
+	}
 	var out strings.Builder
 	used := 0
 	for _, word := range words(text) {

@@ -129,7 +129,7 @@ func (c *Cluster) BuildRelease(ctx context.Context) (string, error) {
 }
 
 func build(ctx context.Context, module, directory, binary string) error {
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, directory)
+	command := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, directory)
 	command.Dir = module
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	_, err := output(command)
