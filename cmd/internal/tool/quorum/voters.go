@@ -24,8 +24,8 @@ func newAdd(env *cli.Env) *cobra.Command {
 	return cli.Command{
 		Use:   "add-controller --command-config controller.properties",
 		Short: "Make the running controller of a properties file a voter",
-		Example: `  kgo metadata-quorum --bootstrap-server localhost:9092 \
-    --command-config config/controller.properties add-controller`,
+		Example: `  kgo metadata-quorum add-controller --bootstrap-server localhost:9092 \
+    --command-config config/controller.properties`,
 		Flags: func(flags *pflag.FlagSet) {
 			o.cluster.AddFlags(flags)
 			cli.Argparse(flags)
