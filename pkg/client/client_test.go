@@ -169,7 +169,10 @@ func TestPropertiesAsPeopleSaveThem(t *testing.T) {
 	}
 	_, err := client.ReadProperties(strings.NewReader(strings.Repeat("#", 5<<20)))
 	wantError(t, err, "limit of 4 MiB")
-	_, err = client.ConfigFromProperties(client.Properties{"security.protocol": "SASL_SSL"})
+	secured := client.Properties{"bootstrap.servers": "a:1", "security.protocol": "SASL_SSL"}
+	config, err := client.ConfigFromProperties(secured)
+	kafkatest.Must(t, err)
+	_, err = client.New(config) // GSSAPI is Java's default, and this program has not plugged it in.
 	wantError(t, err, "Kerberos")
 }
 

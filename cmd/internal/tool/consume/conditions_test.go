@@ -79,7 +79,8 @@ func TestAPartitionWithoutALeaderIsNamed(t *testing.T) {
 
 func TestATopicThatIsMadeAgain(t *testing.T) {
 	addresses := filled(t, 1, 100)
-	const line = "--from-beginning --command-property metadata.max.age.ms=100 "
+	const line = "--from-beginning --command-property metadata.max.age.ms=100 " +
+		"--command-property allow.auto.create.topics=false " // A consumer would make the topic before the test does.
 	endless := start(t, addresses, line)
 	endless.stdout.await(t, "\n99\n")
 
