@@ -172,7 +172,7 @@ func TestPropertiesAsPeopleSaveThem(t *testing.T) {
 	secured := client.Properties{"bootstrap.servers": "a:1", "security.protocol": "SASL_SSL"}
 	config, err := client.ConfigFromProperties(secured)
 	kafkatest.Must(t, err)
-	_, err = client.New(config) // GSSAPI is Java's default, and this program has not plugged it in.
+	_, _, err = config.SASL.Start(t.Context()) // GSSAPI is Java's default, and this program has not plugged it in.
 	wantError(t, err, "Kerberos")
 }
 

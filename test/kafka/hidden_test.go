@@ -63,8 +63,8 @@ func TestDryRunsFailForAUserWhoMayOnlyLook(t *testing.T) {
 		tool.kgo(t, "--dry-run "+line).output()
 	}
 	groups.kgo(t, "--describe --assert lag==2 --group "+group).output()
-	if described := topics.kgo(t, "--describe --topic "+topic).output(); !strings.Contains(described, "PartitionCount: 2") ||
-		strings.Contains(described, "retention.ms") {
+	described := topics.kgo(t, "--describe --topic "+topic).output()
+	if !strings.Contains(described, "PartitionCount: 2") || strings.Contains(described, "retention.ms") {
 		t.Errorf("after dry runs: %s", described)
 	}
 }

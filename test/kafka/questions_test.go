@@ -60,7 +60,8 @@ func TestSizesNameWhatATopicHoldsAndWhoReadsIt(t *testing.T) {
 	var sizes struct{ Topics []usage.Topic }
 	kafkatest.Must(t, json.Unmarshal([]byte(topics.kgo(t, "--describe --sizes -o json -t "+topic).output()), &sizes))
 	got := sizes.Topics[0]
-	if *got.Records != 3 || *got.DiskBytes != 2**got.Bytes || *got.Skew != 2 || !slices.Equal(got.Groups, []string{group}) {
+	if *got.Records != 3 || *got.DiskBytes != 2**got.Bytes || *got.Skew != 2 ||
+		!slices.Equal(got.Groups, []string{group}) {
 		t.Errorf("%+v", got)
 	}
 	needs(t, "3")
