@@ -4,7 +4,6 @@ package kafka_test
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,9 +18,6 @@ func TestAContextProtectsItsClusterOnEveryListener(t *testing.T) {
 	home := t.TempDir()
 	kgo := func(line string) *process {
 		p := newProcess(t, cluster.Kgo, line)
-		if strings.Contains(line, "--bootstrap-controller") {
-			p.Args = p.Args[:slices.Index(p.Args, "--bootstrap-server")]
-		}
 		p.Env = append(p.Env, "XDG_CONFIG_HOME="+home)
 		p.Stdin = strings.NewReader("a record\n")
 		return p

@@ -82,6 +82,14 @@ func needs(t *testing.T, release string) {
 	}
 }
 
+// long skips a test under -short, which has about eight minutes for all of its tests.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
+}
+
 // needsOwnCluster skips a test that would disturb, or be disturbed by, the other users of an attached cluster.
 func needsOwnCluster(t *testing.T) {
 	t.Helper()

@@ -58,6 +58,7 @@ func TestCalibrationByAFrozenBroker(t *testing.T) {
 }
 
 func TestEndToEndMatchesJava(t *testing.T) {
+	long(t)
 	t.Parallel()
 	endToEnd.same(t, "--topic trips{} --num-records 1001 --producer-acks 1 --record-size 20 --record-key-size 3 "+
 		"--num-headers 2 --record-header-size 4 --record-header-key-size 5",

@@ -62,6 +62,7 @@ func underLoad(t *testing.T, topic string) (finish func()) {
 }
 
 func TestADrainAnExpansionAndAFactorChangeUnderLoad(t *testing.T) {
+	long(t)
 	createTopic(t, admin.NewTopic{Name: "moved", Replicas: assign.Replicas{
 		0: {1, 2}, 1: {2, 3}, 2: {3, 2}, 3: {2, 1}, 4: {1, 2}, 5: {3, 2},
 	}})
@@ -185,6 +186,7 @@ func TestNewReplicasAreCreatedInTheirDirectories(t *testing.T) {
 }
 
 func TestPlansMoveLessThanJavas(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for _, c := range []struct {
 		name, from, to string

@@ -90,6 +90,7 @@ func TestShortRunsUseUpNoDeliveries(t *testing.T) {
 }
 
 func TestAShareGroupWithJavaLosesNothingToKilledMembers(t *testing.T) {
+	long(t)
 	t.Parallel()
 	const partitions, each = 3, 10_000
 	topic := shareTopic(t, partitions, each, "")

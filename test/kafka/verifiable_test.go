@@ -57,6 +57,7 @@ func eventShapes(text string) string {
 }
 
 func TestVerifiableToolsPrintJavasEvents(t *testing.T) {
+	long(t)
 	t.Parallel()
 	topic := uniqueTopic(t, admin.NewTopic{Name: "events", Partitions: 1, ReplicationFactor: 1})
 	line := "--max-messages 1 --topic " + topic
