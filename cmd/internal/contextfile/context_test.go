@@ -140,24 +140,24 @@ func TestOnlyContextsAreListedAndOnlySoMany(t *testing.T) {
 
 func TestPathsAreMadeAbsolute(t *testing.T) {
 	for _, test := range [][3]string{
-		{"ssl.truststore.location", "certs/ca.p12", "/work/certs/ca.p12"},
+		{"ssl.truststore.location", "certs/ca.p12", "/home/op/certs/ca.p12"},
 		{"schema.registry.ssl.keystore.location", "../me.p12 ", "/me.p12"},
 		{"ssl.keystore.location", "/etc/me.p12", "/etc/me.p12"},
 		{"ssl.keystore.location", "", ""},
 		{"ssl.ca.location", "probe", "probe"},
 		{"ssl.key.location", "${env:KEY}", "${env:KEY}"},
-		{"sasl.password", "${file:secrets.properties:a} ${other:b:c}", "${file:/work/secrets.properties:a} ${other:b:c}"},
+		{"sasl.password", "${file:secrets.properties:a} ${other:b:c}", "${file:/home/op/secrets.properties:a} ${other:b:c}"},
 		{"sasl.password", "${env::NAME}", "${env::NAME}"},
-		{"config.providers.file.param.allowed.paths", "a, /b", "/work/a, /b"},
-		{"sasl.oauthbearer.token.endpoint.url", "file:token", "file:/work/token"},
+		{"config.providers.file.param.allowed.paths", "a, /b", "/home/op/a, /b"},
+		{"sasl.oauthbearer.token.endpoint.url", "file:token", "file:/home/op/token"},
 		{"sasl.oauthbearer.token.endpoint.url", "file:///token", "file:///token"},
-		{"sasl.jaas.config", `M required keyTab="a.keytab";`, `M required keyTab="/work/a.keytab";`},
-		{"sasl.jaas.config", `M required keyTab = a.keytab;`, `M required keyTab = "/work/a.keytab";`},
+		{"sasl.jaas.config", `M required keyTab="a.keytab";`, `M required keyTab="/home/op/a.keytab";`},
+		{"sasl.jaas.config", `M required keyTab = a.keytab;`, `M required keyTab = "/home/op/a.keytab";`},
 		{"sasl.jaas.config", `M required password="keyTab=a";`, `M required password="keyTab=a";`},
-		{"sasl.jaas.config", `M required password='${file:s:p}';`, `M required password='${file:/work/s:p}';`},
+		{"sasl.jaas.config", `M required password='${file:s:p}';`, `M required password='${file:/home/op/s:p}';`},
 	} {
 		key, given, want := test[0], test[1], test[2]
-		got, err := contextfile.WithAbsolutePaths(client.Properties{key: given, "config.providers": "file,env"}, "/work")
+		got, err := contextfile.WithAbsolutePaths(client.Properties{key: given, "config.providers": "file,env"}, "/home/op")
 		if err != nil || got[key] != want {
 			t.Errorf("%s=%s: got %s, %v", key, given, got[key], err)
 		}
