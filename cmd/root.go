@@ -5,6 +5,8 @@ import (
 	"bufio"
 	"cmp"
 	"os"
+	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +19,7 @@ import (
 
 // Main runs the process's command line, and returns its exit code.
 func Main() int {
+	postponeCollection()
 	ctx, stop := onSignal()
 	defer stop()
 	env := &cli.Env{
@@ -35,7 +38,14 @@ func Main() int {
 	cobra.EnableCommandSorting = false // The help has the order of the table of tools.
 	args, asJavaTool := javaTools().Translate(os.Args)
 	env.AsJavaTool = asJavaTool
-	return cli.Execute(ctx, newRoot(env), args, env)
+	return cli.Execute(ctx, newRoot(env, args...), args, env)
+}
+
+// postponeCollection lets the heap grow to 16 MB during the first moments. Most commands are over by then, and a
+// collection would have taken a sixth of their time.
+func postponeCollection() {
+	usual := debug.SetGCPercent(400)
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -49,12 +59,16 @@ func terminalWidth(file *os.File) int {
 	return cmp.Or(width, 80) // A terminal that was never given a size has 0 columns.
 }
 
-func newRoot(env *cli.Env) *cobra.Command {
+// newRoot builds only the tool that a command line begins with, since all of them take milliseconds. Any other line,
+// as for help or completion, gets them all.
+func newRoot(env *cli.Env, args ...string) *cobra.Command {
+	isCalled := func(t tool) bool { return len(args) > 0 && t.command == args[0] && t.new != nil }
+	callsOne := slices.ContainsFunc(jobs(), func(j job) bool { return slices.ContainsFunc(j.tools, isCalled) })
 	root := cli.Group("kgo", "Apache Kafka's command-line tools in one fast binary")
 	for _, job := range jobs() {
 		root.AddGroup(&cobra.Group{ID: job.title, Title: job.title + ":"})
 		for _, t := range job.tools {
-			if t.new != nil {
+			if t.new != nil && (!callsOne || isCalled(t)) {
 				command := t.new(env)
 				command.GroupID = job.title
 				root.AddCommand(command)

@@ -21,6 +21,9 @@ func addVersions(root *cobra.Command) {
 	root.Flags().Bool("version", false, "print the version")
 	for _, tool := range javaTools() {
 		command, _, _ := root.Find(strings.Fields(tool.Command))
+		if command == root { // The tool was not built.
+			continue
+		}
 		command.Version = mirroredRelease
 		command.Flags().Bool("version", false, "print the release of Kafka's tool that this stands in for")
 	}
