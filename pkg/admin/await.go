@@ -11,16 +11,26 @@ import (
 	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
-// spreadTimeout bounds the wait for a broker that lags or cannot be reached.
-const spreadTimeout = 2 * time.Second
+const (
+	// spreadTimeout bounds the wait for a broker that lags or cannot be reached.
+	spreadTimeout = 2 * time.Second
+	// spreadPerTopic is added for each topic, since a broker makes or removes its logs before it reads further changes.
+	spreadPerTopic = 50 * time.Millisecond
+)
 
 // awaitEveryBroker waits until no broker lags behind a change. Scripts take that for granted, because the next Java
 // tool needs a second to start. The change is made whether or not the wait succeeds.
 func (a *Admin) awaitEveryBroker(ctx context.Context, lags func(context.Context, client.Route) bool) {
+	a.awaitEveryBrokerFor(ctx, spreadTimeout, lags)
+}
+
+func (a *Admin) awaitEveryBrokerFor(
+	ctx context.Context, timeout time.Duration, lags func(context.Context, client.Route) bool,
+) {
 	if a.dryRun {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, spreadTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	cluster, _ := a.client.Metadata(ctx, client.MetadataQuery{})
 	var waiting sync.WaitGroup
@@ -49,7 +59,8 @@ func (a *Admin) awaitTopics(
 	if len(changed) == 0 {
 		return
 	}
-	a.awaitEveryBroker(ctx, func(ctx context.Context, broker client.Route) bool {
+	timeout := spreadTimeout + time.Duration(len(changed))*spreadPerTopic
+	a.awaitEveryBrokerFor(ctx, timeout, func(ctx context.Context, broker client.Route) bool {
 		view, _ := a.client.Metadata(ctx, client.MetadataQuery{Topics: changed, From: broker})
 		return slices.ContainsFunc(view.Topics, func(topic client.TopicMetadata) bool { return !shows(topic) })
 	})
