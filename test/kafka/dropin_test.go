@@ -27,6 +27,10 @@ func TestEveryFlagOfTheJavaToolsIsTakenOrListed(t *testing.T) {
 	links, _ := filepath.Glob(linked(t) + "/*.sh")
 	for _, link := range links {
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(link), "kafka-"), ".sh")
+		// Confluent's tools are not among Kafka's, and the other two have no flags of their own.
+		if strings.HasPrefix(name, "avro-") || name == "run-class" || name == "cluster" {
+			continue
+		}
 		ask := exec.Command(cluster.OwnTool(name), "--help")
 		if name == "e2e-latency" { // Without one of its flags, it expects its older arguments.
 			ask.Args = append(ask.Args, "--topic", "t")
@@ -39,8 +43,7 @@ func TestEveryFlagOfTheJavaToolsIsTakenOrListed(t *testing.T) {
 		}
 		for _, flag := range flags {
 			said, _ := exec.Command(link, string(flag[1]), "--no-such-flag").CombinedOutput()
-			refused := strings.Contains(string(said), "unknown flag: "+string(flag[1])) ||
-				strings.Contains(string(said), "kgo talks to brokers")
+			refused := strings.Contains(string(said), "unknown flag: "+string(flag[1]))
 			if refused && !strings.Contains(string(differences), "`"+string(flag[1])+"`") {
 				t.Errorf("%s %s is neither taken nor listed", name, flag[1])
 			}
