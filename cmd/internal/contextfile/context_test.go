@@ -141,7 +141,7 @@ func TestOnlyContextsAreListedAndOnlySoMany(t *testing.T) {
 func TestPathsAreMadeAbsolute(t *testing.T) {
 	for _, test := range [][3]string{
 		{"ssl.truststore.location", "certs/ca.p12", "/home/op/certs/ca.p12"},
-		{"schema.registry.ssl.keystore.location", "../me.p12 ", "/me.p12"},
+		{"schema.registry.ssl.keystore.location", "../me.p12 ", "/home/me.p12"},
 		{"ssl.keystore.location", "/etc/me.p12", "/etc/me.p12"},
 		{"ssl.keystore.location", "", ""},
 		{"ssl.ca.location", "probe", "probe"},
