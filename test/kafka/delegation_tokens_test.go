@@ -76,7 +76,15 @@ func TestLoggingInWithADelegationToken(t *testing.T) {
 	}
 
 	const expire = "--expire --expiry-time-period -1 --hmac "
-	tokens.kgo(t, "--dry-run "+expire+hmac+u.flags).output()
+	awaitBrokersKnow := func(known bool) {
+		for _, address := range cluster.SASLAddresses {
+			line := "--dry-run " + expire + hmac + " --bootstrap-server " + address + " --command-config " + u.file
+			kafkatest.Eventually(t, address+" has caught up with the token", func() bool {
+				return (tokens.kgo(t, line).exit() == 0) == known
+			})
+		}
+	}
+	awaitBrokersKnow(true)
 	for _, mechanism := range []string{"SCRAM-SHA-256", "SCRAM-SHA-512"} {
 		if listed := topics.kgo(t, "--list"+withToken(mechanism)).output(); listed != topic+"\n" {
 			t.Errorf("with the token, the user sees %q", listed)
@@ -91,5 +99,6 @@ func TestLoggingInWithADelegationToken(t *testing.T) {
 	fails(tokens.kgo(t, "--create --max-life-time-period -1 --owner-principal User:other"+u.flags), "CreateTokens")
 
 	tokens.kgo(t, expire+hmac+u.flags).output()
+	awaitBrokersKnow(false)
 	fails(topics.kgo(t, "--list"+withToken("SCRAM-SHA-256")), "does not accept the credentials")
 }
