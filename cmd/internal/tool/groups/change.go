@@ -31,3 +31,14 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 	ids, listErr := o.selected(ctx, a)
 	return o.tool().Delete(ctx, ids, listErr, a.DeleteGroups)
 }
+
+func (o *options) loadSelection(context.Context) (err error) {
+	o.selection, err = reset.ParseSelection("topic", o.topics)
+	return err
+}
+
+func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
+	group := o.soleGroup()
+	remove := func() ([]admin.PartitionResult, error) { return a.DeleteOffsets(ctx, group, o.selection) }
+	return o.tool().DeleteOffsets(ctx, group, o.topics, remove)
+}
