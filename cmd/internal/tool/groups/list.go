@@ -24,10 +24,8 @@ func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, erro
 	if err != nil && len(groups) == 0 {
 		return nil, err
 	}
-	if len(groups) == 0 { // The list is true of what the user may see, and scripts wait for a broker with it.
-		if hidden := a.CheckGroupsVisible(ctx); hidden != nil {
-			o.env.LogWarning(hidden.Error())
-		}
+	if len(groups) == 0 {
+		o.tool().WarnIfHidden(ctx, a)
 	}
 	return listing{Groups: output.Map(groups, listed), withType: o.withType, withState: o.withState}, err
 }
