@@ -5,12 +5,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 )
 
 // comparison is one job done by several programs. Ratios are to the first, which is kgo.
 type comparison struct {
 	title      string
 	contenders []command
+	// limit, if set, does only the part of the job that no contender can leave out. Its result comes last.
+	limit *command
 	// setUp runs once, before and after surround each run, and tearDown ends the comparison.
 	setUp, before, after, tearDown []command
 	// warmUps are unmeasured runs of kgo, which get the brokers' code compiled.
@@ -42,15 +45,19 @@ func (b *bench) race(ctx context.Context, c comparison) ([]result, error) {
 			return nil, err
 		}
 	}
-	results := make([]result, min(len(c.contenders), b.mostContenders))
+	running := slices.Clone(c.contenders[:min(len(c.contenders), b.mostContenders)])
+	if c.limit != nil {
+		running = append(running, *c.limit)
+	}
+	results := make([]result, len(running))
 	for round := range b.rounds * max(c.repeats, 1) {
 		for turn := range results {
 			i := (round + turn) % len(results)
-			s, err := b.runOnce(ctx, c, c.contenders[i])
+			s, err := b.runOnce(ctx, c, running[i])
 			if err != nil {
 				return nil, err
 			}
-			results[i] = result{name: c.contenders[i].name, samples: append(results[i].samples, s)}
+			results[i] = result{name: running[i].name, samples: append(results[i].samples, s)}
 		}
 	}
 	return results, b.runAll(ctx, c.tearDown...)

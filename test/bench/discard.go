@@ -15,21 +15,7 @@ import (
 
 // startDiscarding runs a broker that acknowledges all records and keeps none, so that a client shows its own ceiling.
 func startDiscarding(topic string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	broker := discarding{topic: topic, address: listener.Addr().(*net.TCPAddr)}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go broker.serve(conn)
-		}
-	}()
-	return listener, nil
+	return listen(func(conn net.Conn) { discarding{topic: topic, address: conn.LocalAddr().(*net.TCPAddr)}.serve(conn) })
 }
 
 type discarding struct {
@@ -38,7 +24,6 @@ type discarding struct {
 }
 
 func (d discarding) serve(conn net.Conn) {
-	defer func() { _ = conn.Close() }()
 	in := bufio.NewReaderSize(conn, 256<<10)
 	out := bufio.NewWriter(conn)
 	var frame, response []byte

@@ -17,7 +17,7 @@ func (b *bench) loadLarge(ctx context.Context) error {
 
 func (b *bench) loadWith(batches, property string) comparison {
 	topic := b.name("load")
-	records := b.records(5e6)
+	records := b.records(2e6)
 	flags := fmt.Sprintf("--topic %s --num-records %d --throughput -1 --record-size 1000 --command-property acks=1 %s",
 		topic, records, property)
 	return comparison{

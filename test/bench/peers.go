@@ -5,7 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
+	"net"
 )
 
 // workload is one row of a table in which all clients run at equal settings.
@@ -39,13 +39,13 @@ func (b *bench) peersDiscard(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = broker.Close() }()
-	return b.comparePeers(ctx, workloads(16, 256), func(peer string, w workload) comparison {
+	return b.comparePeers(ctx, "produce", workloads(16, 256), func(peer string, w workload) comparison {
 		return comparison{contenders: b.producers(peer, broker.Addr().String(), w)}
 	})
 }
 
 func (b *bench) peersProduce(ctx context.Context) error {
-	return b.comparePeers(ctx, workloads(16, 256), func(peer string, w workload) comparison {
+	return b.comparePeers(ctx, "produce", workloads(16, 256), func(peer string, w workload) comparison {
 		return comparison{
 			contenders: b.producers(peer, b.Bootstrap(), w),
 			before:     b.create(b.peersTopic()), after: b.delete(b.peersTopic()), warmUps: 2,
@@ -54,7 +54,7 @@ func (b *bench) peersProduce(ctx context.Context) error {
 }
 
 func (b *bench) peersConsume(ctx context.Context) error {
-	return b.comparePeers(ctx, workloads(16), func(peer string, w workload) comparison {
+	return b.comparePeers(ctx, "consume", workloads(16), func(peer string, w workload) comparison {
 		fill := b.producers(peer, b.Bootstrap(), w)[0]
 		return comparison{
 			contenders: b.consumers(peer, w),
@@ -63,14 +63,25 @@ func (b *bench) peersConsume(ctx context.Context) error {
 	})
 }
 
-// comparePeers prints one table. job gets the path of the program that runs the Go clients.
-func (b *bench) comparePeers(ctx context.Context, rows []workload, job func(peer string, w workload) comparison) error {
+// comparePeers prints one table. verb is produce or consume, and job gets the path of the program that runs the Go
+// clients.
+func (b *bench) comparePeers(
+	ctx context.Context, verb string, rows []workload, job func(peer string, w workload) comparison,
+) error {
 	peer, err := b.Build(ctx, "./test/bench/peer")
 	if err != nil {
 		return err
 	}
+	socket, err := listen(map[string]func(net.Conn){"produce": readAll, "consume": writeZeros}[verb])
+	if err != nil {
+		return err
+	}
+	defer func() { _ = socket.Close() }()
 	for i, w := range rows {
-		results, err := b.race(ctx, job(peer, w))
+		c := job(peer, w)
+		bare := program("Bare", peer, b.peerFlags(socket.Addr().String(), w)+" bare "+verb)
+		c.limit = &bare
+		results, err := b.race(ctx, c)
 		if err != nil {
 			return fmt.Errorf("%v: %w", w, err)
 		}
@@ -82,26 +93,9 @@ func (b *bench) comparePeers(ctx context.Context, rows []workload, job func(peer
 	return nil
 }
 
-func printPeersHeader(results []result) {
-	columns := []string{"Record, codec, batch"}
-	for _, r := range results {
-		columns = append(columns, r.name)
-	}
-	columns = append(columns, "Speed to the best peer", "CPU to "+results[1].name)
-	printHeader("Thousands of records a second / CPU ns a record / peak MiB", columns...)
-}
-
-func printPeersRow(w workload, records float64, results []result) {
-	cells := []string{w.String()}
-	var rates, costs []float64
-	for i, r := range results {
-		rates = append(rates, records/r.median(seconds))
-		costs = append(costs, r.median(cpuSeconds)*1e9/records)
-		cells = append(cells, fmt.Sprintf("%.0f / %.0f / %.0f", rates[i]/1000, costs[i], r.median(peakMiB)))
-	}
-	speed := fmt.Sprintf("%.2f×", rates[0]/slices.Max(rates[1:]))
-	cost := fmt.Sprintf("%.2f×", costs[0]/costs[1])
-	printRow(append(cells, speed, cost)...)
+func (b *bench) peerFlags(address string, w workload) string {
+	return fmt.Sprintf("-brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t",
+		address, b.peersTopic(), b.recordsOf(w), b.payloadFile(w.size, w.codec), w.batchKB<<10, w.codec == "zstd")
 }
 
 func (b *bench) producers(peer, brokers string, w workload) []command {
@@ -112,8 +106,7 @@ func (b *bench) producers(peer, brokers string, w workload) []command {
 	perfFlags := fmt.Sprintf("--bootstrap-server %s --topic %s --num-records %d --throughput -1 --payload-file %s "+
 		"--command-property acks=1 linger.ms=5 batch.size=%d compression.type=%s",
 		brokers, topic, records, payloads, batch, w.codec)
-	peerFlags := fmt.Sprintf("-brokers %s -topic %s -records %d -payloads %s -batch %d -zstd=%t",
-		brokers, topic, records, payloads, batch, w.codec == "zstd")
+	peerFlags := b.peerFlags(brokers, w)
 	kcat := program("kcat", "kcat", fmt.Sprintf("-q -P -b %s -t %s -z %s -X acks=1 -X linger.ms=5 -X batch.size=%d "+
 		"-X max.in.flight=5 -X queue.buffering.max.kbytes=32768 -X queue.buffering.max.messages=10000000",
 		brokers, topic, w.codec, batch))

@@ -1,4 +1,5 @@
-// Peer does a benchmark's job with franz-go or kafka-go, each used in the fastest way that it offers.
+// Peer does a benchmark's job with franz-go or kafka-go, each used in the fastest way that it offers, or bare, with no
+// client at all.
 package main
 
 import (
@@ -34,7 +35,7 @@ func (j *job) payload() []byte {
 func main() {
 	var j job
 	brokers := flag.String("brokers", "", "addresses")
-	file := flag.String("payloads", "", "file of values, to produce")
+	file := flag.String("payloads", "", "file of values, all of one size")
 	flag.StringVar(&j.topic, "topic", "", "name")
 	flag.IntVar(&j.records, "records", 0, "how many")
 	flag.IntVar(&j.batchSize, "batch", 0, "bytes")
@@ -51,9 +52,10 @@ func main() {
 	do := map[string]func(context.Context) error{
 		"franz-go produce": j.produceWithFranz, "franz-go consume": j.consumeWithFranz,
 		"kafka-go produce": j.produceWithKafkaGo, "kafka-go consume": j.consumeWithKafkaGo,
+		"bare produce": j.produceBare, "bare consume": j.consumeBare,
 	}[strings.Join(flag.Args(), " ")]
 	if do == nil {
-		log.Fatal("after the flags, give franz-go or kafka-go, and produce or consume")
+		log.Fatal("after the flags, give franz-go, kafka-go or bare, and produce or consume")
 	}
 	if err := do(context.Background()); err != nil {
 		log.Fatal(err)
