@@ -64,18 +64,23 @@ sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule require
 }
 
 // allow grants operations on a resource in the words of kafka-acls.sh, as in allow("topic", name, "Read"), and
-// returns once every broker has them. The cluster's name is "kafka-cluster".
+// returns once every broker has them. The cluster's name is "kafka-cluster", and a name that ends in * is a prefix.
 func (u *restrictedUser) allow(resourceType, name string, operations ...string) {
 	t := u.t
 	t.Helper()
 	resource, err := kmsg.ParseACLResourceType(resourceType)
 	kafkatest.Must(t, err)
+	pattern := kmsg.ACLResourcePatternTypeLiteral
+	if prefix, isPrefix := strings.CutSuffix(name, "*"); isPrefix && prefix != "" {
+		pattern = kmsg.ACLResourcePatternTypePrefixed
+		name = prefix
+	}
 	peer := peerClient(t, franz.SeedBrokers(cluster.Addresses...))
 	for _, word := range operations {
 		operation, err := kmsg.ParseACLOperation(word)
 		kafkatest.Must(t, err)
 		acl := kmsg.CreateACLsRequestCreation{
-			ResourceType: resource, ResourceName: name, ResourcePatternType: kmsg.ACLResourcePatternTypeLiteral,
+			ResourceType: resource, ResourceName: name, ResourcePatternType: pattern,
 			Principal: "User:" + u.name, Host: "*", Operation: operation, PermissionType: kmsg.ACLPermissionTypeAllow,
 		}
 		request := kmsg.CreateACLsRequest{Creations: []kmsg.CreateACLsRequestCreation{acl}}

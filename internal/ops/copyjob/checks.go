@@ -1,15 +1,11 @@
 package copyjob
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/kgo-cli/kgo/internal/ops/move"
 	"github.com/kgo-cli/kgo/internal/units"
@@ -54,56 +50,11 @@ func (p *plan) warn(states map[client.TopicPartition]*partitionState) {
 			j.Notice(fmt.Sprintf("topic %q on the target has had records that are not from job %q, which adds to them",
 				r.target.name, j.Name))
 		}
-	}
-}
-
-// retention is 0 for a topic that deletes nothing by age, or that counts the age from the copy.
-func (t targetTopic) retention() time.Duration {
-	millis, err := strconv.ParseInt(t.settings["retention.ms"], 10, 64)
-	deletes := strings.Contains(cmp.Or(t.settings["cleanup.policy"], "delete"), "delete")
-	if err != nil || millis < 0 || millis > time.Now().UnixMilli() || !deletes ||
-		t.settings[timestampType] == "LogAppendTime" {
-		return 0
-	}
-	return time.Duration(max(millis, 1)) * time.Millisecond
-}
-
-// checkRetention looks at the first records that are still to copy, since retention deletes a log from its start.
-func (p *plan) checkRetention(ctx context.Context, progress saved) error {
-	byRetention := map[time.Duration][]client.TopicPartition{}
-	next := move.Offsets{}
-	for _, tp := range p.partitions() {
-		value, _, _ := progress.find(p.key(tp))
-		next[tp] = max(value.Next, p.spans[tp].Start)
-		if value.Map == "" {
-			next[tp] = p.spans[tp].From
-		}
-		if retention := p.route(tp.Topic).target.retention(); retention > 0 && next[tp] < p.spans[tp].Until {
-			byRetention[retention] = append(byRetention[retention], tp)
+		if kept := bytesKept(r.target.settings); kept < bytesKept(r.source.Settings) && !j.AcceptExpiry {
+			j.Notice(fmt.Sprintf("topic %q on the target keeps less than its source (retention.bytes is %s), "+
+				"and may delete what is copied", r.target.name, units.FormatBytes(kept)))
 		}
 	}
-	for retention, partitions := range byRetention {
-		kept, err := p.job.Source.Locate(ctx, move.At(time.Now().Add(-retention)), partitions)
-		if err != nil {
-			return err
-		}
-		var first move.Offsets // Compaction may have left nothing at the offset that a log starts with.
-		for _, tp := range partitions {
-			if kept[tp] > next[tp] && first == nil {
-				first, err = p.job.Source.Locate(ctx, 0, partitions)
-				if err != nil {
-					return err
-				}
-			}
-			if expired := min(kept[tp], p.spans[tp].Until) - max(next[tp], first[tp]); expired > 0 {
-				age := units.FormatMillis(retention.Milliseconds())
-				return fmt.Errorf("up to %d records of %v are older than the retention.ms of %q on the target (%s), "+
-					"which would delete them at once: raise it (--config retention.ms=-1 for a new topic), "+
-					"or give --from-time -%s or --accept-expiry", expired, tp, p.route(tp.Topic).target.name, age, age)
-			}
-		}
-	}
-	return nil
 }
 
 // resume returns the state that each partition goes on from.

@@ -163,6 +163,21 @@ func TestTargetsThatWouldChangeTheRecordsAreRefused(t *testing.T) {
 	r.wantRefusal(r.jobTo(kafkatest.Config(r.from.Addresses)), "onto itself")
 }
 
+func TestATargetThatKeepsFewerBytesIsNamed(t *testing.T) {
+	r := newRig(t, 10)
+	for topic, want := range map[string]bool{"delete": true, "compact": false} {
+		var said string
+		j := r.job()
+		j.ToTopic = topic
+		j.Settings = map[string]string{"retention.bytes": "1048576", "cleanup.policy": topic}
+		j.Notice = func(message string) { said += message }
+		r.run(j)
+		if strings.Contains(said, "retention.bytes") != want {
+			t.Errorf("cleanup.policy=%s: %q", topic, said)
+		}
+	}
+}
+
 func TestBatchesAboveTheTargetsLimitAreCutUp(t *testing.T) {
 	r := newRig(t, 6000)
 	j := r.job()
