@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,12 +21,13 @@ type options struct {
 	env     *cli.Env
 	cluster connect.Cluster
 	name    string
-	change  admin.ClientMetricsChange
+	// settings has the items of each setting whose flag was given.
+	settings map[string][]string
 }
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	o := &options{env: env, cluster: connect.Cluster{Env: env}}
+	o := &options{env: env, cluster: connect.Cluster{Env: env}, settings: map[string][]string{}}
 	return cli.Command{
 		Use:   "client-metrics --list|--describe|--alter|--delete",
 		Short: "Choose which metrics clients push to the brokers (kafka-client-metrics)",
@@ -51,28 +51,31 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.name, "name", "", "`name` of the subscription")
 	flags.Bool("generate-name", false, "give a new subscription a random name")
 	flags.Func("metrics", "`prefixes` of the metrics' names, with commas, or * for all; empty for none",
-		appendTo(&o.change.Metrics))
+		o.appendTo(metricsKey))
 	flags.Func("match", "`selectors` that a client must fit, such as client_id=billing-.*, with commas; empty for all",
-		appendTo(&o.change.Match))
+		o.appendTo(matchKey))
 	cli.Repeatable(flags, "metrics")
 	cli.Repeatable(flags, "match")
 	flags.Func("interval", "`milliseconds` between two pushes; empty for the default", o.setInterval)
 }
 
-// appendTo leaves a list empty, and not nil, for an empty value.
-func appendTo(list *[]string) func(string) error {
+func (o *options) appendTo(key string) func(string) error {
 	return func(text string) error {
-		*list = append(output.List(*list), strings.FieldsFunc(text, func(c rune) bool { return c == ',' })...)
+		o.settings[key] = append(o.settings[key], splitList(text)...)
 		return nil
 	}
 }
 
 func (o *options) setInterval(text string) error {
+	if text == "" {
+		o.settings[intervalKey] = nil
+		return nil
+	}
 	millis, err := strconv.ParseUint(text, 10, 31)
-	if text != "" && (err != nil || millis == 0) {
+	if err != nil || millis == 0 {
 		return errors.New("must be a number above 0, or empty for the default")
 	}
-	o.change.Interval = new(cli.Millis(int64(millis)))
+	o.settings[intervalKey] = []string{strconv.FormatUint(millis, 10)}
 	return nil
 }
 
@@ -96,7 +99,7 @@ func randomName() string {
 }
 
 func (o *options) alter(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	err := a.AlterClientMetrics(ctx, o.name, o.change)
+	err := alterSettings(ctx, a, o.name, o.settings)
 	return changed{Name: o.name, Status: output.StatusOf(err, o.env.Done("altered")), verb: "Altered"}, err
 }
 
@@ -104,7 +107,7 @@ func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, er
 	if err := o.cluster.Confirm(ctx, "delete a subscription to client metrics", o.name); err != nil {
 		return nil, err
 	}
-	err := a.DeleteClientMetrics(ctx, o.name)
+	err := deleteSubscription(ctx, a, o.name)
 	return changed{Name: o.name, Status: output.StatusOf(err, o.env.Done("deleted")), verb: "Deleted"}, err
 }
 

@@ -29,11 +29,7 @@ func (l listing) Table(p *output.Printer) {
 }
 
 func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	var names []string
-	if o.name != "" {
-		names = append(names, o.name)
-	}
-	found, err := a.DescribeClientMetrics(ctx, names...)
+	found, err := readSettings(ctx, a, o.name)
 	if err != nil {
 		return nil, err
 	}
@@ -41,16 +37,13 @@ func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, 
 	var failures cli.Failures
 	for _, s := range found {
 		switch {
-		case errors.Is(s.Err, admin.ErrNoClientMetrics):
+		case errors.Is(s.Err, errNoSubscription):
 			result.missing = s.Name
 			failures.Add(cli.Shown(s.Err))
 		case s.Err != nil:
 			failures.Add(s.Err)
 		default:
-			result.Subscriptions = append(result.Subscriptions, subscription{
-				Name: s.Name, Metrics: output.List(s.Metrics), Match: output.List(s.Match),
-				IntervalMillis: s.Interval.Milliseconds(),
-			})
+			result.Subscriptions = append(result.Subscriptions, subscriptionFrom(s))
 		}
 	}
 	return result, failures.Err()
@@ -60,13 +53,6 @@ type description struct {
 	Subscriptions []subscription `json:"subscriptions"`
 
 	missing string
-}
-
-type subscription struct {
-	Name           string   `json:"name"`
-	Metrics        []string `json:"metrics"`
-	IntervalMillis int64    `json:"interval_ms"`
-	Match          []string `json:"match"`
 }
 
 func (d description) Java(p *output.Printer) {
