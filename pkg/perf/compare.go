@@ -81,7 +81,7 @@ func compareSeries(base, next Series, tolerance Tolerance, figures []Figure) (ch
 			return nil, err
 		}
 		change := Change{Part: base.Name, Figure: figure, Base: was.Median, New: is.Median}
-		change.Tie = min(was.Runs, is.Runs) > 1 && was.Ties(is)
+		change.Tie = min(was.Runs, is.Runs) > 1 && was.ties(is)
 		change.Worse = !change.Tie && tolerance.exceeded(figure, was.Median, is.Median)
 		changes = append(changes, change)
 	}

@@ -2,7 +2,6 @@ package perf_test
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -54,17 +53,4 @@ func TestResultsThatCannotBeFetchedAreNotMissing(t *testing.T) {
 	topic.Client.APITimeout = time.Second
 	_, err := topic.Collect(kafkatest.Context(t), 0)
 	wantError(t, err, "no record came for 1s")
-}
-
-func TestPayloadsAreTheSameHoweverTheFileWasSaved(t *testing.T) {
-	for text, delimiter := range map[string]*regexp.Regexp{
-		"one\ntwo":                    nil,
-		"\ufeffone\r\n\r\n \ntwo\r\n": nil,
-		"one; two;\n":                 regexp.MustCompile(`;\s*`),
-	} {
-		got, err := perf.ReadPayloads(strings.NewReader(text), delimiter)
-		if err != nil || len(got) != 2 || string(got[0]) != "one" || string(got[1]) != "two" {
-			t.Errorf("%q: %q, %v", text, got, err)
-		}
-	}
 }

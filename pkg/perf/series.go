@@ -64,9 +64,9 @@ func (s Series) Spread(figure Figure) (Spread, error) {
 	return Spread{Median: (values[(n-1)/2] + values[n/2]) / 2, Min: values[0], Max: values[n-1], Runs: n}, nil
 }
 
-// Ties reports whether the runs fail to tell two settings apart: their ranges overlap, or their medians differ by no
+// ties reports whether the runs fail to tell two settings apart: their ranges overlap, or their medians differ by no
 // more than the wider range, or by under 1%. A single run tells nothing apart.
-func (s Spread) Ties(other Spread) bool {
+func (s Spread) ties(other Spread) bool {
 	overlap := s.Min <= other.Max && other.Min <= s.Max
 	noise := max(s.Max-s.Min, other.Max-other.Min, max(s.Median, other.Median)/100)
 	return overlap || math.Abs(s.Median-other.Median) <= noise || min(s.Runs, other.Runs) < 2
@@ -97,7 +97,7 @@ func Rank(all []Series, figure Figure) ([]Standing, error) {
 		return cmp.Compare(b.Spread.Median, a.Spread.Median)
 	})
 	for i := range standings {
-		standings[i].Leads = standings[i].Spread.Ties(standings[0].Spread)
+		standings[i].Leads = standings[i].Spread.ties(standings[0].Spread)
 	}
 	return standings, nil
 }

@@ -87,11 +87,11 @@ func TestWhatTies(t *testing.T) {
 		{Median: 104, Min: 103, Max: 105, Runs: 3}: true, // The medians are within the wider range.
 		{Median: 200, Min: 200, Max: 200, Runs: 1}: true,
 	} {
-		if base.Ties(other) != want || other.Ties(base) != want {
+		if base.ties(other) != want || other.ties(base) != want {
 			t.Errorf("%+v: want %v", other, want)
 		}
 	}
-	if steady := (Spread{Median: 1000, Min: 1000, Max: 1000, Runs: 3}); !steady.Ties(Spread{1005, 1005, 1005, 3}) {
+	if steady := (Spread{Median: 1000, Min: 1000, Max: 1000, Runs: 3}); !steady.ties(Spread{1005, 1005, 1005, 3}) {
 		t.Error("half a percent is taken for a difference")
 	}
 }

@@ -50,7 +50,7 @@ func (s *session) readPayloadFile(path string, delimiter *regexp.Regexp) ([][]by
 	if absolute, err := filepath.Abs(path); err == nil {
 		s.env.SayAsJava("Reading payloads from: " + absolute)
 	}
-	payloads, err := readFile(path, func(file io.Reader) ([][]byte, error) { return perf.ReadPayloads(file, delimiter) })
+	payloads, err := readFile(path, func(file io.Reader) ([][]byte, error) { return readPayloads(file, delimiter) })
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,9 @@ const (
 	maxPayloads = 40_000_000
 )
 
-// ReadPayloads returns the values in a file of up to 1 GiB, for [Payload.Choices]. They are its lines, unless there is
-// a delimiter. Blank ones are left out, so that a file gives the same load however it was saved.
-func ReadPayloads(file io.Reader, delimiter *regexp.Regexp) ([][]byte, error) {
+// readPayloads returns the values in a file of up to 1 GiB. They are its lines, unless there is a delimiter. Blank
+// ones are left out, so that a file gives the same load however it was saved.
+func readPayloads(file io.Reader, delimiter *regexp.Regexp) ([][]byte, error) {
 	text, err := textfile.Read(file, maxPayloadFileMiB)
 	if err != nil {
 		return nil, err
