@@ -71,27 +71,13 @@ type RebalanceEvent struct {
 	Err error
 }
 
-// NotifyRetry passes an event to the logger and the hook. It is for packages that retry by themselves, as produce does.
-func (c *Config) NotifyRetry(e RetryEvent) {
+func (c *Config) notifyRetry(e RetryEvent) {
 	if c.Hooks.OnRetry != nil {
 		c.Hooks.OnRetry(e)
 	}
 	if c.Logger != nil {
 		c.debug("retry", e.Err, slog.String("operation", e.Operation),
 			slog.Int("failures", e.Failures), slog.Duration("backoff", e.Backoff))
-	}
-}
-
-// NotifyRebalance passes an event to the logger and the hook. It is for packages that join groups, as consume does.
-func (c *Config) NotifyRebalance(e RebalanceEvent) {
-	if c.Hooks.OnRebalance != nil {
-		c.Hooks.OnRebalance(e)
-	}
-	if c.Logger != nil {
-		c.debug("rebalance", e.Err,
-			slog.String("group", e.Member.Group), slog.String("member", e.Member.ID),
-			slog.Int("generation", int(e.Member.Generation)),
-			slog.Any("assigned", e.Assigned), slog.Any("revoked", e.Revoked), slog.Any("lost", e.Lost))
 	}
 }
 

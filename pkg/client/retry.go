@@ -40,7 +40,7 @@ func (c *Client) Retry(ctx context.Context, attempt func(context.Context) error)
 			return err
 		}
 		delay := backoff.Delay(c.config.RetryBackoff, c.config.RetryBackoffMax, failures)
-		c.config.NotifyRetry(RetryEvent{Operation: "request", Failures: failures, Backoff: delay, Err: err})
+		c.config.notifyRetry(RetryEvent{Operation: "request", Failures: failures, Backoff: delay, Err: err})
 		if !backoff.Sleep(ctx, delay) {
 			break
 		}

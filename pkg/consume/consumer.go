@@ -13,6 +13,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // ErrClosed is the error of a call after [Consumer.Close].
@@ -117,7 +118,7 @@ func (c *Consumer) Close(ctx context.Context) error {
 	err := c.revoke(ctx, owned)
 	c.awaitQueuedCommits(ctx)
 	if c.member.coordinator != nil && len(owned) > 0 {
-		c.config.Client.NotifyRebalance(client.RebalanceEvent{Member: c.Member(), Revoked: owned})
+		notify.Rebalance(&c.config.Client, client.RebalanceEvent{Member: c.Member(), Revoked: owned})
 	}
 	c.closed = true
 

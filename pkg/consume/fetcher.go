@@ -10,6 +10,7 @@ import (
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 const (
@@ -203,7 +204,7 @@ func (f *fetcher) closeSession() {
 func retryDelay(settings *client.Config, operation string, failures int, err error) time.Duration {
 	delay := backoff.Delay(settings.RetryBackoff, settings.RetryBackoffMax, failures)
 	if !errors.Is(err, context.Canceled) {
-		settings.NotifyRetry(client.RetryEvent{Operation: operation, Failures: failures, Backoff: delay, Err: err})
+		notify.Retry(settings, client.RetryEvent{Operation: operation, Failures: failures, Backoff: delay, Err: err})
 	}
 	return delay
 }

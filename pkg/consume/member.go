@@ -46,16 +46,6 @@ func (c *Consumer) mayDeliver() bool {
 	return c.member.coordinator == nil || len(c.partitions) == 0 || time.Now().Before(c.member.lease)
 }
 
-// KeepAlive starts MaxPollInterval afresh, for a caller that is still at work on the last poll's records. It does not
-// make a rebalance wait any longer: see [Consumer.Rebalancing]. It may be called from any goroutine.
-func (c *Consumer) KeepAlive() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if time.Since(c.member.lastPoll) < c.config.MaxPollInterval { // One that has left joins again only in Poll.
-		c.member.lastPoll = time.Now()
-	}
-}
-
 func (c *Consumer) setPolling(polling bool) {
 	if c.member.coordinator == nil {
 		return

@@ -99,20 +99,6 @@ func TestCloseFailsIfALossLeftRecordsUncommitted(t *testing.T) {
 	}
 }
 
-func TestKeepAliveKeepsABusyMember(t *testing.T) {
-	r := newRig(t, 1, 1)
-	r.config.Group = "g"
-	r.config.MaxPollInterval = time.Second
-	c := r.subscribed()
-	r.want(c, 0)
-	for start := time.Now(); time.Since(start) < r.config.MaxPollInterval*3/2; time.Sleep(time.Millisecond) {
-		c.KeepAlive()
-	}
-	if len(c.Assignment()) != 1 {
-		t.Error("the partition was lost")
-	}
-}
-
 func TestAnIllegalGenerationKeepsTheMemberID(t *testing.T) {
 	r := newRig(t, 1, 1)
 	r.config.Group = "g"

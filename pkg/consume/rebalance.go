@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // ErrMembershipLost says that the group has gone on without this consumer, and may have given its partitions to
@@ -88,7 +89,7 @@ func (c *Consumer) carryOutRebalance(ctx context.Context) bool {
 	c.mu.Unlock()
 	c.wantMember.Raise()
 	if c.config.Group != "" {
-		c.config.Client.NotifyRebalance(event)
+		notify.Rebalance(&c.config.Client, event)
 	}
 	if current && !r.interim && c.config.OnAssigned != nil {
 		c.config.OnAssigned(ctx, event.Assigned)
@@ -146,7 +147,7 @@ func (c *Consumer) reportLost(ctx context.Context) bool {
 		return false
 	}
 	c.reportWarnings()
-	c.config.Client.NotifyRebalance(event)
+	notify.Rebalance(&c.config.Client, event)
 	if c.config.OnLost != nil {
 		c.config.OnLost(ctx, event.Lost)
 	}

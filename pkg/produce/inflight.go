@@ -10,6 +10,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // inFlightRequest is one produce request, from the drain to its response. A sender reuses its in-flight requests.
@@ -110,7 +111,7 @@ func (r *inFlightRequest) onResponse(_ protocol.Message, err error) {
 	s.retries = nil
 	s.mu.Unlock()
 	for _, retry := range retries {
-		s.config.Client.NotifyRetry(retry)
+		notify.Retry(&s.config.Client, retry)
 	}
 }
 

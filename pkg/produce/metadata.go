@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // topicIdleAfter is how long an unused topic is still refreshed. Asking for a deleted one may create it again.
@@ -38,7 +39,7 @@ func (p *Producer) maintainMetadata() {
 		}
 		delay := p.retryBackoff(fruitless)
 		if client.Retriable(err) {
-			p.config.Client.NotifyRetry(client.RetryEvent{
+			notify.Retry(&p.config.Client, client.RetryEvent{
 				Operation: "refresh metadata", Failures: fruitless, Backoff: delay, Err: err,
 			})
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // producerIDAndEpoch is what sequence numbers count under.
@@ -57,7 +58,7 @@ func (p *Producer) maintainProducerID() {
 		failures++
 		delay := p.retryBackoff(failures)
 		if client.Retriable(err) {
-			p.config.Client.NotifyRetry(client.RetryEvent{
+			notify.Retry(&p.config.Client, client.RetryEvent{
 				Operation: "get a producer id", Failures: failures, Backoff: delay, Err: err,
 			})
 		}

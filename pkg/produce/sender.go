@@ -8,6 +8,7 @@ import (
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/internal/request/wake"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 // sender is the goroutine and the connection that carry batches to one broker. Java has one Sender for all brokers.
@@ -144,7 +145,7 @@ func (s *sender) connect() {
 	settings := &s.config.Client
 	delay := backoff.Delay(settings.ReconnectBackoff, settings.ReconnectBackoffMax, s.connectFailures)
 	if client.Retriable(err) {
-		settings.NotifyRetry(client.RetryEvent{
+		notify.Retry(settings, client.RetryEvent{
 			Operation: fmt.Sprint("connect to broker ", s.broker),
 			Failures:  s.connectFailures, Backoff: delay, Err: err,
 		})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/request/backoff"
 	"github.com/kgo-cli/kgo/pkg/client"
+	"github.com/kgo-cli/kgo/pkg/internal/notify"
 )
 
 type txnState int8
@@ -126,7 +127,7 @@ func (p *Producer) askCoordinator(ctx context.Context, attempt func(context.Cont
 				return err
 			}
 			delay := p.concurrentTransactionsBackoff(failures)
-			p.config.Client.NotifyRetry(client.RetryEvent{
+			notify.Retry(&p.config.Client, client.RetryEvent{
 				Operation: "transaction request", Failures: failures, Backoff: delay, Err: err,
 			})
 			if !backoff.Sleep(ctx, delay) {
