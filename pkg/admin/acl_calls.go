@@ -20,13 +20,12 @@ import (
 
 // DescribeACLs returns the ACLs that the filter finds, sorted. On a cluster without an authorizer, the error of this
 // and the other ACL calls is a kafka.SecurityDisabled.
-func (a *Admin) DescribeACLs(ctx context.Context, filter ACLFilter) (acls []ACL, err error) {
+func (a *Admin) DescribeACLs(ctx context.Context, filter ACLFilter) ([]ACL, error) {
 	if err := filter.validate(); err != nil {
 		return nil, err
 	}
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		acls, err = a.askACLs(ctx, client.AnyBroker(), filter)
-		return err
+	acls, err := retried(ctx, a, func(ctx context.Context) ([]ACL, error) {
+		return a.askACLs(ctx, client.AnyBroker(), filter)
 	})
 	slices.SortFunc(acls, ACL.Compare)
 	return slices.Compact(acls), err

@@ -1,4 +1,5 @@
-// Package admin manages a cluster's topics, consumer groups, settings, replicas and logs.
+// Package admin manages a cluster's topics, groups, settings, replicas and logs, its ACLs, quotas and tokens, its
+// transactions, and its controller quorum.
 //
 // A call that names several items does all that it can, and gives each item its own error. Every call retries
 // what may pass, within the client's APITimeout.
@@ -11,6 +12,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -56,6 +58,14 @@ type changeReport = each.Report[client.TopicPartition, done]
 
 // changesPerRequest keeps a request below the 10,000 metadata records that a controller writes for one.
 const changesPerRequest = 2000
+
+// Error codes that kafka-go has no name for.
+const (
+	duplicateVoter            kafka.Error = 126
+	voterNotFound             kafka.Error = 127
+	invalidRegularExpression  kafka.Error = 128
+	controllerIDNotRegistered kafka.Error = 136
+)
 
 // failureOf warns that a refusal such as "already exists" may be an echo of the change itself.
 func failureOf(change each.Outcome[done]) error {
@@ -126,4 +136,39 @@ func partitionOf(topic string, id int32) client.TopicPartition {
 // call sends one of kmsg's requests, once.
 func call[R kmsg.Response](ctx context.Context, a *Admin, to client.Route, request kmsg.Request) (R, error) {
 	return wire.CallKmsg[R](ctx, a.transport(), to, wire.Kmsg{Request: request})
+}
+
+// retried is [client.Client.Retry] for an attempt that has a value. It returns that of the last one.
+func retried[T any](ctx context.Context, a *Admin, attempt func(context.Context) (T, error)) (value T, err error) {
+	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
+		value, err = attempt(ctx)
+		return err
+	})
+	return value, err
+}
+
+// timeOf makes the protocol's -1 the zero time.
+func timeOf(millis int64) time.Time {
+	if millis < 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis)
+}
+
+// changeOnce retries a change that cannot be made twice, and says so if a refusal may be the echo of a lost reply.
+func (a *Admin) changeOnce(ctx context.Context, attempt func(context.Context) error) error {
+	const only = ""
+	return failureOf(each.Retry(ctx, a.client, []string{only},
+		func(ctx context.Context, _ []string, report each.Report[string, done]) error {
+			report(only, done{}, attempt(ctx))
+			return nil
+		})[only])
+}
+
+func sameError[K comparable](keys []K, err error) map[K]error {
+	errs := make(map[K]error, len(keys))
+	for _, key := range keys {
+		errs[key] = err
+	}
+	return errs
 }

@@ -142,3 +142,29 @@ func (a *Admin) mayOnGroups(ctx context.Context, operation kmsg.ACLOperation, id
 	}
 	return errorsOf(each.Group(ctx, a.client, ids, ask))
 }
+
+// mayOnShareGroups returns nil for each group on which the ACLs allow the operation. A broker tells that only of a
+// group that exists.
+func (a *Admin) mayOnShareGroups(ctx context.Context, operation kmsg.ACLOperation, ids ...string) map[string]error {
+	ask := func(ctx context.Context, to client.Route, ids []string, report each.Report[string, done]) error {
+		request := &kmsg.ShareGroupDescribeRequest{GroupIDs: ids, IncludeAuthorizedOperations: true}
+		reply, err := call[*kmsg.ShareGroupDescribeResponse](ctx, a, to, request)
+		if err != nil {
+			return err
+		}
+		for _, group := range reply.Groups {
+			err := groupError(group.GroupID, group.ErrorCode, wire.Text(group.ErrorMessage))
+			if err == nil {
+				resource := fmt.Sprintf("group %q", group.GroupID)
+				err = authorizedOperations(group.AuthorizedOperations).
+					require(operation, resource, kafka.GroupAuthorizationFailed)
+			}
+			if isAny(err, kafka.GroupIdNotFound) {
+				err = nil
+			}
+			report(group.GroupID, done{}, err)
+		}
+		return nil
+	}
+	return errorsOf(each.Group(ctx, a.client, ids, ask))
+}

@@ -41,10 +41,9 @@ type Password struct {
 func mechanisms() []string { return []string{"UNKNOWN", "SCRAM-SHA-256", "SCRAM-SHA-512"} }
 
 // DescribeCredentials returns those of the users, or of all if none is named, sorted. It needs Kafka 2.7.
-func (a *Admin) DescribeCredentials(ctx context.Context, users ...string) (credentials []Credential, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		credentials, err = a.askCredentials(ctx, client.AnyBroker(), users)
-		return err
+func (a *Admin) DescribeCredentials(ctx context.Context, users ...string) ([]Credential, error) {
+	credentials, err := retried(ctx, a, func(ctx context.Context) ([]Credential, error) {
+		return a.askCredentials(ctx, client.AnyBroker(), users)
 	})
 	slices.SortFunc(credentials, func(a, b Credential) int {
 		return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Mechanism, b.Mechanism))

@@ -109,7 +109,7 @@ func splitPrincipal(principal string) (kind, name string, err error) {
 
 // DescribeDelegationTokens returns the tokens that the client may see, the oldest first. With owners, these are only
 // the ones that they own or may renew.
-func (a *Admin) DescribeDelegationTokens(ctx context.Context, owners ...string) (tokens []DelegationToken, err error) {
+func (a *Admin) DescribeDelegationTokens(ctx context.Context, owners ...string) ([]DelegationToken, error) {
 	request := &kmsg.DescribeDelegationTokenRequest{}
 	for _, owner := range owners {
 		kind, name, err := splitPrincipal(owner)
@@ -119,9 +119,8 @@ func (a *Admin) DescribeDelegationTokens(ctx context.Context, owners ...string) 
 		request.Owners = append(request.Owners,
 			kmsg.DescribeDelegationTokenRequestOwner{PrincipalType: kind, PrincipalName: name})
 	}
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		tokens, err = a.askTokens(ctx, client.AnyBroker(), request)
-		return err
+	tokens, err := retried(ctx, a, func(ctx context.Context) ([]DelegationToken, error) {
+		return a.askTokens(ctx, client.AnyBroker(), request)
 	})
 	slices.SortFunc(tokens, func(a, b DelegationToken) int {
 		return cmp.Or(a.Issued.Compare(b.Issued), cmp.Compare(a.ID, b.ID))

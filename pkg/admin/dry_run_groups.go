@@ -66,11 +66,3 @@ func (a *Admin) checkCommit(ctx context.Context, group *ResetGroup) {
 		p.Err = cmp.Or(p.Err, refusal, refusals[p.TopicPartition])
 	}
 }
-
-func sameError[K comparable](keys []K, err error) map[K]error {
-	errs := make(map[K]error, len(keys))
-	for _, key := range keys {
-		errs[key] = err
-	}
-	return errs
-}

@@ -28,12 +28,10 @@ type Feature struct {
 }
 
 // DescribeFeatures asks the node that a route leads to: client.AnyBroker() for any.
-func (a *Admin) DescribeFeatures(ctx context.Context, node client.Route) (features Features, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		features, err = a.askFeatures(ctx, node)
-		return err
+func (a *Admin) DescribeFeatures(ctx context.Context, node client.Route) (Features, error) {
+	return retried(ctx, a, func(ctx context.Context) (Features, error) {
+		return a.askFeatures(ctx, node)
 	})
-	return features, err
 }
 
 func (a *Admin) askFeatures(ctx context.Context, node client.Route) (Features, error) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
@@ -55,13 +54,10 @@ func (a *Admin) explainDead(ctx context.Context, groups []Group) {
 
 // groupTypes returns the types of a broker's groups by id, in lower case. They are empty before Kafka 3.8.
 func (a *Admin) groupTypes(ctx context.Context, broker client.Route) (map[string]string, error) {
-	reply, err := call[*kmsg.ListGroupsResponse](ctx, a, broker, &kmsg.ListGroupsRequest{})
-	if err != nil {
-		return nil, err
+	groups, err := a.askGroups(ctx, broker, groupQuery{})
+	types := make(map[string]string, len(groups))
+	for _, group := range groups {
+		types[group.ID] = strings.ToLower(string(group.Type))
 	}
-	types := make(map[string]string, len(reply.Groups))
-	for _, group := range reply.Groups {
-		types[group.Group] = strings.ToLower(group.GroupType)
-	}
-	return types, client.ErrorFor(reply.ErrorCode, "")
+	return types, err
 }

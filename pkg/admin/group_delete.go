@@ -1,12 +1,15 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/deletegroups"
 	"github.com/segmentio/kafka-go/protocol/offsetdelete"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -29,6 +32,31 @@ func (a *Admin) DeleteGroups(ctx context.Context, ids ...string) Results {
 		return nil
 	}
 	return resultsOf(each.Group(ctx, a.client, ids, ask))
+}
+
+// deleteUnrefused deletes the groups whose refusal is nil, and has a result for the others too. A dry run asks
+// checkACLs instead, since DeleteGroups can check only consumer groups.
+func (a *Admin) deleteUnrefused(
+	ctx context.Context, refusals map[string]error,
+	checkACLs func(context.Context, kmsg.ACLOperation, ...string) map[string]error,
+) (results Results) {
+	var deletable []string
+	for _, id := range slices.Sorted(maps.Keys(refusals)) {
+		if refusals[id] == nil {
+			deletable = append(deletable, id)
+		} else {
+			results = append(results, Result{Name: id, Err: refusals[id]})
+		}
+	}
+	if a.dryRun {
+		for id, err := range checkACLs(ctx, kmsg.ACLOperationDelete, deletable...) {
+			results = append(results, Result{Name: id, Err: err})
+		}
+	} else {
+		results = append(results, a.DeleteGroups(ctx, deletable...)...)
+	}
+	slices.SortFunc(results, func(a, b Result) int { return cmp.Compare(a.Name, b.Name) })
+	return results
 }
 
 func groupDeletionError(code kafka.Error) error {

@@ -22,32 +22,50 @@ import (
 // names its type.
 func (a *Admin) DescribeGroups(ctx context.Context, ids ...string) []Group {
 	ask := func(ctx context.Context, to client.Route, ids []string, report groupReport) error {
+		// DescribeGroups calls a live KIP-848 group dead, so it is asked second.
+		others, err := a.describeConsumerGroups(ctx, to, ids, report)
+		if err != nil || len(others) == 0 {
+			return err
+		}
+		return a.describeClassicGroups(ctx, to, others, report)
+	}
+	groups := askCoordinators(ctx, a, ids, ask, Group.completed)
+	a.explainDead(ctx, groups)
+	return groups
+}
+
+// askCoordinators returns a description of each group, sorted by id. complete adds what is known of a group even if
+// ask reports none.
+func askCoordinators[G any](
+	ctx context.Context, a *Admin, ids []string,
+	ask func(ctx context.Context, to client.Route, ids []string, report each.Report[string, G]) error,
+	complete func(group G, id string, coordinator client.Broker, err error) G,
+) []G {
+	type located struct {
+		group       G
+		coordinator client.Broker
+	}
+	attempt := func(ctx context.Context, to client.Route, ids []string, report each.Report[string, located]) error {
 		coordinator, err := a.client.Locate(ctx, to)
 		if err != nil {
 			return err
 		}
-		found := func(id string, group Group, err error) {
-			group.Coordinator = coordinator
-			report(id, group, err)
-		}
-		// DescribeGroups calls a live KIP-848 group dead, so it is asked second.
-		others, err := a.describeConsumerGroups(ctx, to, ids, found)
-		if err != nil || len(others) == 0 {
-			return err
-		}
-		return a.describeClassicGroups(ctx, to, others, found)
+		return ask(ctx, to, ids, func(id string, group G, err error) { report(id, located{group, coordinator}, err) })
 	}
-	described := each.Group(ctx, a.client, ids, ask)
-
-	groups := make([]Group, 0, len(described))
-	for _, id := range slices.Sorted(maps.Keys(described)) {
-		group := described[id].Value
-		group.ID = id
-		group.Err = described[id].Err
-		groups = append(groups, group)
+	outcomes := each.Group(ctx, a.client, ids, attempt)
+	groups := make([]G, 0, len(outcomes))
+	for _, id := range slices.Sorted(maps.Keys(outcomes)) {
+		found := outcomes[id]
+		groups = append(groups, complete(found.Value.group, id, found.Value.coordinator, found.Err))
 	}
-	a.explainDead(ctx, groups)
 	return groups
+}
+
+func (g Group) completed(id string, coordinator client.Broker, err error) Group {
+	g.ID = id
+	g.Coordinator = coordinator
+	g.Err = err
+	return g
 }
 
 type groupReport = each.Report[string, Group]

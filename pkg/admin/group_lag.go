@@ -105,10 +105,7 @@ func (a *Admin) DescribeProgress(ctx context.Context, ids ...string) []GroupProg
 func partitionsOf(group Group, commits offsets.Commits) (partitions []PartitionProgress) {
 	unowned := maps.Clone(commits)
 	add := func(tp client.TopicPartition, owner *Member) {
-		committed, ok := commits[tp]
-		if !ok {
-			committed = client.Offset{Offset: -1, LeaderEpoch: -1}
-		}
+		committed := commitIn(commits, tp)
 		partitions = append(partitions, PartitionProgress{TopicPartition: tp, Owner: owner, Committed: committed})
 		delete(unowned, tp)
 	}
@@ -123,4 +120,12 @@ func partitionsOf(group Group, commits offsets.Commits) (partitions []PartitionP
 		add(tp, nil)
 	}
 	return partitions
+}
+
+// commitIn has -1 for a partition without a commit.
+func commitIn(commits offsets.Commits, tp client.TopicPartition) client.Offset {
+	if committed, ok := commits[tp]; ok {
+		return committed
+	}
+	return client.Offset{Offset: -1, LeaderEpoch: -1}
 }

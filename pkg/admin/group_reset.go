@@ -49,16 +49,8 @@ func (a *Admin) ResetOffsets(ctx context.Context, resets ...OffsetReset) []Reset
 	results := a.resetScopes(ctx, resets)
 	logs := a.readLogs(ctx, positionsNeeded(resets, results))
 	for i, reset := range resets {
-		for j := range results[i].Partitions {
-			if p := &results[i].Partitions[j]; p.Err == nil {
-				p.Err = reset.To.resolve(p, logs)
-			}
-		}
-		if a.dryRun {
-			a.checkCommit(ctx, &results[i])
-		} else if !reset.DryRun {
-			a.commitReset(ctx, &results[i])
-		}
+		reset.To.resolveAll(results[i].Partitions, logs)
+		a.finishReset(ctx, reset, &results[i])
 	}
 	return results
 }
@@ -94,15 +86,31 @@ func (a *Admin) resetScopes(ctx context.Context, resets []OffsetReset) []ResetGr
 		if len(selected) == 0 && checkVisible() != nil {
 			results[i].Err = fmt.Errorf("group %q shows no commits, but %w", reset.Group, checkVisible())
 		}
-		for _, tp := range slices.SortedFunc(maps.Keys(selected), client.TopicPartition.Compare) {
-			p := ResetPartition{TopicPartition: tp, From: -1, Wanted: -1, To: -1, Err: selected[tp]}
-			if at, ok := committed[tp]; ok {
-				p.From = at.Offset
-			}
-			results[i].Partitions = append(results[i].Partitions, p)
-		}
+		results[i].Partitions = unresolved(selected, committed)
 	}
 	return results
+}
+
+// unresolved returns the selected partitions with their present commits, sorted, but with no new offsets yet.
+func unresolved(selected map[client.TopicPartition]error, commits offsets.Commits) (partitions []ResetPartition) {
+	for _, tp := range slices.SortedFunc(maps.Keys(selected), client.TopicPartition.Compare) {
+		from := commitIn(commits, tp).Offset
+		partitions = append(partitions, ResetPartition{TopicPartition: tp, From: from, Wanted: -1, To: -1, Err: selected[tp]})
+	}
+	return partitions
+}
+
+// planReset works out the new offsets of the partitions in a reset's Selection, whatever the group's type and state.
+func (a *Admin) planReset(ctx context.Context, reset OffsetReset, commits offsets.Commits) []ResetPartition {
+	plan := unresolved(reset.expand(a.listPartitions(ctx, reset.Topics)), commits)
+	a.resolveReset(ctx, reset, plan)
+	return plan
+}
+
+// resolveReset reads the logs for one reset, and fills in its partitions' new offsets.
+func (a *Admin) resolveReset(ctx context.Context, reset OffsetReset, partitions []ResetPartition) {
+	logs := a.readLogs(ctx, positionsNeeded([]OffsetReset{reset}, []ResetGroup{{Partitions: partitions}}))
+	reset.To.resolveAll(partitions, logs)
 }
 
 func refuseActive(group Group) error {
@@ -141,6 +149,15 @@ func positionsNeeded(resets []OffsetReset, scopes []ResetGroup) map[int64][]clie
 		}
 	}
 	return wanted
+}
+
+// finishReset commits the group's new offsets, unless the Admin or the reset is a dry run.
+func (a *Admin) finishReset(ctx context.Context, reset OffsetReset, group *ResetGroup) {
+	if a.dryRun {
+		a.checkCommit(ctx, group)
+	} else if !reset.DryRun {
+		a.commitReset(ctx, group)
+	}
 }
 
 func (a *Admin) commitReset(ctx context.Context, group *ResetGroup) {

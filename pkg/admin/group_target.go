@@ -66,6 +66,15 @@ func (t OffsetTarget) needs() []int64 {
 	return []int64{offsets.Earliest, offsets.Latest}
 }
 
+// resolveAll resolves the partitions that have no error yet.
+func (t OffsetTarget) resolveAll(partitions []ResetPartition, logs logPositions) {
+	for i := range partitions {
+		if p := &partitions[i]; p.Err == nil {
+			p.Err = t.resolve(p, logs)
+		}
+	}
+}
+
 // resolve fills in p's Wanted and To.
 func (t OffsetTarget) resolve(p *ResetPartition, logs logPositions) error {
 	start, end := logs[offsets.Earliest][p.TopicPartition], logs[offsets.Latest][p.TopicPartition]

@@ -15,7 +15,6 @@ import (
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/internal/each"
-	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
 // PartitionProducers is the idempotent and transactional producers that a partition remembers, or says in Err why they
@@ -95,35 +94,6 @@ func partitionProducers(outcomes map[client.TopicPartition]each.Outcome[[]Produc
 	for _, tp := range slices.SortedFunc(maps.Keys(outcomes), client.TopicPartition.Compare) {
 		outcome := outcomes[tp]
 		results = append(results, PartitionProducers{TopicPartition: tp, Producers: outcome.Value, Err: outcome.Err})
-	}
-	return results
-}
-
-// StableOffset is how far a partition can be read, or says in Err why that is not known.
-type StableOffset struct {
-	client.TopicPartition
-	// LastStable is where read_committed consumers stop. It is below HighWatermark only while a transaction is open.
-	LastStable, HighWatermark int64
-	Err                       error
-}
-
-// ListStableOffsets returns one result for each partition, sorted.
-func (a *Admin) ListStableOffsets(ctx context.Context, partitions ...client.TopicPartition) (results []StableOffset) {
-	// The ends come first, so that records which arrive in between are not taken for uncommitted ones.
-	ends := a.ListOffsets(ctx, LatestOffset, partitions...)
-	var answered []client.TopicPartition
-	for _, end := range ends {
-		if end.Err == nil {
-			answered = append(answered, end.TopicPartition)
-		}
-	}
-	stable := offsets.List(ctx, a.client, answered, offsets.Query{Time: offsets.Latest, Committed: true})
-	for _, end := range ends {
-		found := stable[end.TopicPartition]
-		results = append(results, StableOffset{
-			TopicPartition: end.TopicPartition, LastStable: min(found.Value.Offset, end.Offset), HighWatermark: end.Offset,
-			Err: cmp.Or(end.Err, found.Err),
-		})
 	}
 	return results
 }

@@ -75,12 +75,8 @@ func (q Quorum) LeaderReplica() QuorumReplica {
 }
 
 // DescribeQuorum asks the active controller. On a cluster with ZooKeeper the error is kafka.UnsupportedVersion.
-func (a *Admin) DescribeQuorum(ctx context.Context) (quorum Quorum, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		quorum, err = a.askQuorum(ctx)
-		return err
-	})
-	return quorum, err
+func (a *Admin) DescribeQuorum(ctx context.Context) (Quorum, error) {
+	return retried(ctx, a, a.askQuorum)
 }
 
 func (a *Admin) askQuorum(ctx context.Context) (Quorum, error) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
-	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
 // AddVoter makes a running controller a voter. The quorum must be a dynamic one (kraft.version 1, from Kafka 3.9 on).
@@ -47,16 +46,6 @@ func (a *Admin) RemoveVoter(ctx context.Context, id int32, directory DirectoryID
 		}
 		return client.ErrorFor(reply.ErrorCode, wire.Text(reply.ErrorMessage))
 	})
-}
-
-// changeOnce retries a change that cannot be made twice, and says so if a refusal may be the echo of a lost reply.
-func (a *Admin) changeOnce(ctx context.Context, attempt func(context.Context) error) error {
-	const only = ""
-	return failureOf(each.Retry(ctx, a.client, []string{only},
-		func(ctx context.Context, _ []string, report each.Report[string, done]) error {
-			report(only, done{}, attempt(ctx))
-			return nil
-		})[only])
 }
 
 // changeableQuorum returns the quorum if the client could change its voters.

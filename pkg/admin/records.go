@@ -12,29 +12,6 @@ import (
 	"github.com/kgo-cli/kgo/pkg/internal/offsets"
 )
 
-// The times that [Admin.ListOffsets] takes for places in a log. The last four need Kafka 3.0, 3.5, 3.9 and 4.2.
-const (
-	LatestOffset int64 = -1 - iota
-	EarliestOffset
-	MaxTimestampOffset
-	EarliestLocalOffset
-	LatestTieredOffset
-	EarliestPendingUploadOffset
-)
-
-// PartitionOffset is a place in a partition, or says in Err why there is none.
-type PartitionOffset struct {
-	client.TopicPartition
-	// Offset is -1 if the partition has no such place.
-	Offset int64
-	Err    error
-}
-
-// ListOffsets returns, sorted, the offset of each partition's first record from a time on, in milliseconds since 1970.
-func (a *Admin) ListOffsets(ctx context.Context, time int64, partitions ...client.TopicPartition) []PartitionOffset {
-	return partitionOffsets(a.readLogs(ctx, map[int64][]client.TopicPartition{time: partitions})[time])
-}
-
 // DeleteRecords deletes each partition's records before an offset, or all of them for [LatestOffset]. It returns
 // where the logs now start, sorted.
 func (a *Admin) DeleteRecords(ctx context.Context, before map[client.TopicPartition]int64) []PartitionOffset {
@@ -69,15 +46,4 @@ func (a *Admin) DeleteRecords(ctx context.Context, before map[client.TopicPartit
 		return partitionOffsets(failAll(partitions, err))
 	}
 	return partitionOffsets(each.Leader(ctx, a.client, partitions, ask))
-}
-
-func partitionOffsets(outcomes foundOffsets) (results []PartitionOffset) {
-	for _, tp := range slices.SortedFunc(maps.Keys(outcomes), client.TopicPartition.Compare) {
-		result := PartitionOffset{TopicPartition: tp, Offset: outcomes[tp].Value.Offset, Err: outcomes[tp].Err}
-		if result.Err != nil {
-			result.Offset = -1
-		}
-		results = append(results, result)
-	}
-	return results
 }

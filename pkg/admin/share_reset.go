@@ -22,13 +22,9 @@ import (
 func (a *Admin) ResetShareOffsets(ctx context.Context, reset OffsetReset) ResetGroup {
 	result := ResetGroup{Group: reset.Group}
 	result.Partitions, result.Err = a.shareResetScope(ctx, reset)
-	logs := a.readLogs(ctx, positionsNeeded([]OffsetReset{reset}, []ResetGroup{result}))
+	a.resolveReset(ctx, reset, result.Partitions)
 	targets := map[client.TopicPartition]int64{}
-	for i := range result.Partitions {
-		p := &result.Partitions[i]
-		if p.Err == nil {
-			p.Err = reset.To.resolve(p, logs)
-		}
+	for _, p := range result.Partitions {
 		if p.Err == nil {
 			targets[p.TopicPartition] = p.To
 		}
@@ -50,9 +46,9 @@ func (a *Admin) ResetShareOffsets(ctx context.Context, reset OffsetReset) ResetG
 }
 
 // shareResetScope finds the reset's partitions and their start offsets.
-func (a *Admin) shareResetScope(ctx context.Context, reset OffsetReset) (scope []ResetPartition, err error) {
+func (a *Admin) shareResetScope(ctx context.Context, reset OffsetReset) ([]ResetPartition, error) {
 	group := a.DescribeShareProgress(ctx, reset.Group)[0]
-	err = requireEmpty(group.Group)
+	err := requireEmpty(group.Group)
 	if errors.Is(err, kafka.GroupIdNotFound) {
 		err = a.requireUnusedID(ctx, group.Group)
 	}
@@ -75,14 +71,10 @@ func (a *Admin) shareResetScope(ctx context.Context, reset OffsetReset) (scope [
 			return nil, fmt.Errorf("share group %q shows no offsets, but %w", reset.Group, err)
 		}
 	}
-	for _, tp := range slices.SortedFunc(maps.Keys(selected), client.TopicPartition.Compare) {
-		p := ResetPartition{TopicPartition: tp, From: -1, Wanted: -1, To: -1, Err: cmp.Or(selected[tp], unknown[tp])}
-		if at, known := starts[tp]; known {
-			p.From = at.Offset
-		}
-		scope = append(scope, p)
+	for tp, err := range selected {
+		selected[tp] = cmp.Or(err, unknown[tp])
 	}
-	return scope, nil
+	return unresolved(selected, starts), nil
 }
 
 // requireUnusedID tells a share group that does not exist yet from a group of another type.

@@ -63,11 +63,7 @@ func (a *Admin) ResetApplication(ctx context.Context, reset ApplicationReset) (c
 		changes.RemovedMembers = append(changes.RemovedMembers, member.ID)
 	}
 	group := ResetGroup{Group: reset.ID, Partitions: slices.Concat(input, intermediate)}
-	if a.dryRun {
-		a.checkCommit(ctx, &group)
-	} else {
-		a.commitReset(ctx, &group)
-	}
+	a.finishReset(ctx, OffsetReset{}, &group)
 	changes.Input = group.Partitions[:len(input):len(input)]
 	changes.Intermediate = group.Partitions[len(input):]
 	if err := firstFailure(group.Partitions); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,31 +96,24 @@ func internalTopicsOf(application string) func(topic string) bool {
 func (a *Admin) DescribeStreamsGroups(ctx context.Context, ids ...string) []StreamsGroupDescription {
 	type report = each.Report[string, StreamsGroupDescription]
 	ask := func(ctx context.Context, to client.Route, ids []string, report report) error {
-		coordinator, err := a.client.Locate(ctx, to)
-		if err != nil {
-			return err
-		}
 		reply, err := call[*kmsg.StreamsGroupDescribeResponse](ctx, a, to, &kmsg.StreamsGroupDescribeRequest{Groups: ids})
 		if err != nil {
 			return err
 		}
 		for _, found := range reply.Groups {
 			group := streamsGroupFrom(found)
-			group.Coordinator = coordinator
 			report(found.Group, group, groupError(found.Group, found.ErrorCode, wire.Text(found.ErrorMessage)))
 		}
 		return nil
 	}
-	described := each.Group(ctx, a.client, ids, ask)
+	return askCoordinators(ctx, a, ids, ask, StreamsGroupDescription.completed)
+}
 
-	groups := make([]StreamsGroupDescription, 0, len(described))
-	for _, id := range slices.Sorted(maps.Keys(described)) {
-		group := described[id].Value
-		group.ID = id
-		group.Err = described[id].Err
-		groups = append(groups, group)
-	}
-	return groups
+func (g StreamsGroupDescription) completed(id string, coordinator client.Broker, err error) StreamsGroupDescription {
+	g.ID = id
+	g.Coordinator = coordinator
+	g.Err = err
+	return g
 }
 
 func streamsGroupFrom(found kmsg.StreamsGroupDescribeResponseGroup) StreamsGroupDescription {
@@ -178,29 +170,22 @@ func streamsAssignmentFrom(found kmsg.StreamsAssignment) StreamsAssignment {
 
 // DeleteStreamsGroups deletes streams groups that have no members, with their commits but without their topics. It
 // leaves a group of another type alone, with the error kafka.GroupIdNotFound.
-func (a *Admin) DeleteStreamsGroups(ctx context.Context, ids ...string) (results Results) {
-	var deletable []string
+func (a *Admin) DeleteStreamsGroups(ctx context.Context, ids ...string) Results {
+	refusals := map[string]error{}
 	for _, group := range a.DescribeStreamsGroups(ctx, ids...) {
-		err := group.Err
-		switch {
-		case isAny(err, kafka.GroupIdNotFound):
-			message := fmt.Sprintf("Group '%s' does not exist or is not a streams group.", group.ID)
-			err = &client.Error{Code: kafka.GroupIdNotFound, Message: message}
-		case err == nil && group.State != GroupEmpty:
-			err = &client.Error{Code: kafka.NonEmptyGroup, Message: fmt.Sprintf("Streams group '%s' is not EMPTY.", group.ID)}
-		case err == nil:
-			deletable = append(deletable, group.ID)
-			continue
-		}
-		results = append(results, Result{Name: group.ID, Err: err})
+		refusals[group.ID] = group.checkDeletable()
 	}
-	if a.dryRun {
-		for id, err := range a.mayOnGroups(ctx, kmsg.ACLOperationDelete, deletable...) {
-			results = append(results, Result{Name: id, Err: err})
-		}
-	} else {
-		results = append(results, a.DeleteGroups(ctx, deletable...)...)
+	return a.deleteUnrefused(ctx, refusals, a.mayOnGroups)
+}
+
+func (g StreamsGroupDescription) checkDeletable() error {
+	switch {
+	case isAny(g.Err, kafka.GroupIdNotFound):
+		message := fmt.Sprintf("Group '%s' does not exist or is not a streams group.", g.ID)
+		return &client.Error{Code: kafka.GroupIdNotFound, Message: message}
+	case g.Err == nil && g.State != GroupEmpty:
+		return &client.Error{Code: kafka.NonEmptyGroup, Message: fmt.Sprintf("Streams group '%s' is not EMPTY.", g.ID)}
+	default:
+		return g.Err
 	}
-	slices.SortFunc(results, func(a, b Result) int { return cmp.Compare(a.Name, b.Name) })
-	return results
 }

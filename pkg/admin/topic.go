@@ -26,12 +26,10 @@ func (a *Admin) ListTopics(ctx context.Context) ([]TopicListing, error) {
 	return listings, err
 }
 
-func (a *Admin) metadata(ctx context.Context, query client.MetadataQuery) (metadata client.Metadata, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		metadata, err = a.client.Metadata(ctx, query)
-		return err
+func (a *Admin) metadata(ctx context.Context, query client.MetadataQuery) (client.Metadata, error) {
+	return retried(ctx, a, func(ctx context.Context) (client.Metadata, error) {
+		return a.client.Metadata(ctx, query)
 	})
-	return metadata, err
 }
 
 // Topic describes a topic, or says in Err why it cannot.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/describegroups"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/internal/protocol/wire"
 	"github.com/kgo-cli/kgo/pkg/client"
@@ -76,4 +77,31 @@ func (a *Admin) CheckGroupsVisible(ctx context.Context) error {
 		Code:    kafka.GroupAuthorizationFailed,
 		Message: "this user may not see all groups: the ACLs allow it Describe neither on them nor on the cluster",
 	}
+}
+
+// CheckTransactionsVisible returns nil if [Admin.ListTransactions] shows the client an id of any name. Otherwise the
+// error is a kafka.TransactionalIDAuthorizationFailed.
+func (a *Admin) CheckTransactionsVisible(ctx context.Context) error {
+	return a.client.Retry(ctx, func(ctx context.Context) error {
+		// Any broker checks the ACLs. Looking for a coordinator would create __transaction_state.
+		broker, err := a.client.Locate(ctx, client.AnyBroker())
+		if err != nil {
+			return err
+		}
+		request := &kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{probeName}}
+		reply, err := call[*kmsg.DescribeTransactionsResponse](ctx, a, client.BrokerID(broker.ID), request)
+		switch {
+		case err != nil:
+			return err
+		case len(reply.TransactionStates) != 1:
+			return wire.ErrMalformed
+		case kafka.Error(reply.TransactionStates[0].ErrorCode) == kafka.TransactionalIDAuthorizationFailed:
+			return &client.Error{
+				Code:    kafka.TransactionalIDAuthorizationFailed,
+				Message: "this user may not see all transactional ids: the ACLs do not allow it Describe on them",
+			}
+		default:
+			return nil
+		}
+	})
 }

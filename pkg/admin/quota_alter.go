@@ -1,10 +1,8 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -16,24 +14,16 @@ import (
 	"github.com/kgo-cli/kgo/pkg/internal/each"
 )
 
-// key is the same for equal entities, since maps print in the order of their keys.
-func (e QuotaEntity) key() string { return fmt.Sprintf("%q", map[string]string(e)) }
-
-// ListQuotas returns the quotas of all entities, sorted. It needs Kafka 2.6.
-func (a *Admin) ListQuotas(ctx context.Context) (quotas []Quota, err error) {
-	err = a.client.Retry(ctx, func(ctx context.Context) (err error) {
-		quotas, err = a.askForQuotas(ctx, client.AnyBroker(), &describeclientquotas.Request{})
-		return err
-	})
-	slices.SortFunc(quotas, func(a, b Quota) int { return cmp.Compare(a.Entity.key(), b.Entity.key()) })
-	return quotas, err
-}
-
 // QuotaChange sets some of an entity's limits and removes others, all or none.
 type QuotaChange struct {
 	Entity QuotaEntity
 	Set    map[string]float64
 	Remove []string
+}
+
+// AlterQuota sets the given limits and removes the named ones, and waits briefly until the brokers show that.
+func (a *Admin) AlterQuota(ctx context.Context, set Quota, remove ...string) error {
+	return a.AlterQuotas(ctx, QuotaChange{Entity: set.Entity, Set: set.Limits, Remove: remove})[0]
 }
 
 // AlterQuotas is [Admin.AlterQuota] for many entities, in few requests. It returns an error or nil for each change, in
@@ -111,24 +101,4 @@ func (a *Admin) awaitQuotas(ctx context.Context, changes map[string]QuotaChange)
 		}
 		return err == nil && lags
 	})
-}
-
-func (a *Admin) askForQuotas(
-	ctx context.Context, to client.Route, request *describeclientquotas.Request,
-) (quotas []Quota, err error) {
-	reply, err := wire.Call[*describeclientquotas.Response](ctx, a.transport(), to, request)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range reply.Entries {
-		quota := Quota{Entity: QuotaEntity{}, Limits: map[string]float64{}}
-		for _, part := range entry.Entities {
-			quota.Entity[part.EntityType] = part.EntityName
-		}
-		for _, limit := range entry.Values {
-			quota.Limits[limit.Key] = limit.Value
-		}
-		quotas = append(quotas, quota)
-	}
-	return quotas, client.ErrorFor(reply.ErrorCode, reply.ErrorMessage)
 }
