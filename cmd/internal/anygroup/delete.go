@@ -11,7 +11,7 @@ import (
 )
 
 // Delete confirms the deletion of groups, and has remove carry it out. listErr says why some may be missing from ids.
-func (t Tool) Delete(
+func (t *Tool) Delete(
 	ctx context.Context, ids []string, listErr error, remove func(context.Context, ...string) admin.Results,
 ) (output.Result, error) {
 	if len(ids) == 0 && listErr != nil {

@@ -12,7 +12,7 @@ import (
 
 // DeleteOffsets confirms the deletion of a consumer or streams group's commits, and has remove carry it out. topics
 // says to the user where they are.
-func (t Tool) DeleteOffsets(
+func (t *Tool) DeleteOffsets(
 	ctx context.Context, group string, topics []string, remove func() ([]admin.PartitionResult, error),
 ) (output.Result, error) {
 	if err := t.Cluster.Confirm(ctx, fmt.Sprintf("delete the commits of group %q in", group), topics...); err != nil {

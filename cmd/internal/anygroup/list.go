@@ -2,6 +2,7 @@ package anygroup
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/pkg/admin"
@@ -9,16 +10,49 @@ import (
 
 // WarnIfHidden follows an empty list of groups. The list is true of what the user may see, and scripts wait for a
 // broker with it, so that is no failure.
-func (t Tool) WarnIfHidden(ctx context.Context, a *admin.Admin) {
+func (t *Tool) WarnIfHidden(ctx context.Context, a *admin.Admin) {
 	if hidden := a.CheckGroupsVisible(ctx); hidden != nil {
 		t.Env.LogWarning(hidden.Error())
 	}
 }
 
-// List is the result of --list for share or streams groups. err says why some may be missing.
-func (t Tool) List(
-	ctx context.Context, a *admin.Admin, groups []admin.GroupListing, err error, withState bool,
+// Selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error. It is
+// an error too if there are none only because ACLs may hide them.
+func (t *Tool) Selected(ctx context.Context, a *admin.Admin) ([]string, error) {
+	if !t.AllGroups {
+		return slices.Compact(slices.Sorted(slices.Values(t.Groups))), nil
+	}
+	groups, err := t.Kind.list(ctx, a, nil)
+	if err == nil && len(groups) == 0 {
+		return nil, a.CheckGroupsVisible(ctx)
+	}
+	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
+}
+
+// list returns the groups of the kind in any of the states or, with none, in all.
+func (k Kind) list(
+	ctx context.Context, a *admin.Admin, states []admin.GroupState,
+) (groups []admin.GroupListing, err error) {
+	switch k {
+	case Consumer:
+		return a.ListGroups(ctx, admin.GroupFilter{States: states})
+	case Share:
+		return a.ListShareGroups(ctx, states...)
+	}
+	all, err := a.ListAllGroups(ctx)
+	for _, group := range all {
+		if group.Type == admin.StreamsGroup && (states == nil || slices.Contains(states, group.State)) {
+			groups = append(groups, group.GroupListing)
+		}
+	}
+	return groups, err
+}
+
+// List is --list for share or streams groups.
+func (t *Tool) List(
+	ctx context.Context, a *admin.Admin, states []admin.GroupState, withState bool,
 ) (output.Result, error) {
+	groups, err := t.Kind.list(ctx, a, states)
 	if len(groups) == 0 && err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ type Scope struct {
 
 // Run confirms a reset whose Target is loaded, and has apply carry it out.
 func (o *Options) Run(
-	ctx context.Context, tool anygroup.Tool, scope Scope,
+	ctx context.Context, tool *anygroup.Tool, scope Scope,
 	apply func(context.Context, ...admin.OffsetReset) []admin.ResetGroup,
 ) (output.Result, error) {
 	if !o.execute && !tool.Env.DryRun {
@@ -109,7 +109,7 @@ func (o *Options) Run(
 	return result, cli.Shown(result.failures.Err())
 }
 
-func (o *Options) confirm(ctx context.Context, tool anygroup.Tool, wanted []admin.OffsetReset, topics []string) error {
+func (o *Options) confirm(ctx context.Context, tool *anygroup.Tool, wanted []admin.OffsetReset, topics []string) error {
 	if !o.execute || len(wanted) == 0 {
 		return nil
 	}

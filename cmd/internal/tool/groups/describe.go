@@ -33,10 +33,10 @@ func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, 
 	}
 	described := output.Map(groups, func(group progress) describedGroup { return describedFrom(group, withOffsets) })
 	result := description{Groups: described, groups: groups, options: o}
-	if withOffsets && o.env.Format != output.FormatJava {
-		result.OpenTransactions, err = health.OpenTransactions(ctx, a, unread(found), o.env.Now())
+	if withOffsets && o.Env.Format != output.FormatJava {
+		result.OpenTransactions, err = health.OpenTransactions(ctx, a, unread(found), o.Env.Now())
 		if err != nil { // The offsets were asked for, and they are known.
-			o.env.LogWarning("open transactions are not known: " + err.Error())
+			o.Env.LogWarning("open transactions are not known: " + err.Error())
 		}
 	}
 	return result, failures.Err()
@@ -57,7 +57,7 @@ func unread(groups []admin.GroupProgress) (partitions []client.TopicPartition) {
 
 // lookUp returns all the selected groups, and the failures of those that have one.
 func (o *options) lookUp(ctx context.Context, a *admin.Admin, withOffsets bool) ([]admin.GroupProgress, error) {
-	ids, listErr := o.selected(ctx, a)
+	ids, listErr := o.Selected(ctx, a)
 	var groups []admin.GroupProgress
 	if withOffsets {
 		groups = a.DescribeProgress(ctx, ids...)
@@ -65,7 +65,7 @@ func (o *options) lookUp(ctx context.Context, a *admin.Admin, withOffsets bool) 
 		withoutOffsets := func(group admin.Group) admin.GroupProgress { return admin.GroupProgress{Group: group} }
 		groups = output.Map(a.DescribeGroups(ctx, ids...), withoutOffsets)
 	}
-	if o.allGroups { // A group may expire between the two requests.
+	if o.AllGroups { // A group may expire between the two requests.
 		expired := func(g admin.GroupProgress) bool { return errors.Is(g.Err, kafka.GroupIdNotFound) }
 		groups = slices.DeleteFunc(groups, expired)
 	}
@@ -84,13 +84,13 @@ func (o *options) lookUp(ctx context.Context, a *admin.Admin, withOffsets bool) 
 }
 
 func (o *options) addAges(ctx context.Context, a *admin.Admin, groups []progress) error {
-	reader, err := o.cluster.Consumer(ctx, o.cluster.Defaults)
+	reader, err := o.Cluster.Consumer(ctx, o.Cluster.Defaults)
 	if err != nil {
 		return err
 	}
 	var failures cli.Failures
 	for i, group := range groups {
-		groups[i].ages = lag.Ages(ctx, a, reader, group.GroupProgress, o.env.Now())
+		groups[i].ages = lag.Ages(ctx, a, reader, group.GroupProgress, o.Env.Now())
 		for _, p := range group.Partitions {
 			if p.Err == nil { // Otherwise that has been said.
 				failures.AddFor(fmt.Sprintf("the age of group %q", group.ID), groups[i].ages[p.TopicPartition].Err)

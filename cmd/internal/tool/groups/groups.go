@@ -2,38 +2,23 @@
 package groups
 
 import (
-	"context"
-	"slices"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/connect"
-	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/cmd/internal/reset"
 	"github.com/kgo-cli/kgo/internal/ops/lag"
 	"github.com/kgo-cli/kgo/pkg/admin"
-	"github.com/kgo-cli/kgo/pkg/client"
-)
-
-const (
-	timeoutKey           = "default.api.timeout.ms"
-	defaultTimeoutMillis = 30000
 )
 
 type options struct {
-	env     *cli.Env
-	cluster connect.Cluster
+	*anygroup.Tool
 
-	groups              []string
-	allGroups           bool
 	states, types       string
 	withState, withType bool
 	filter              admin.GroupFilter
 	members, verbose    bool
-	timeoutMillis       int64
 	age, assertsAge     bool
 	assertions          []cli.Assertion
 	tracker             lag.Tracker
@@ -47,8 +32,7 @@ type options struct {
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	o := &options{env: env}
-	o.cluster = connect.Cluster{Env: env, Defaults: client.Properties{timeoutKey: output.Number(defaultTimeoutMillis)}}
+	o := &options{Tool: anygroup.NewTool(anygroup.Consumer, env)}
 	return cli.Command{
 		Use:   "groups --list|--describe|--reset-offsets|--delete|--delete-offsets|--simulate",
 		Short: "List, describe, reset and delete consumer groups (kafka-consumer-groups)",
@@ -83,7 +67,7 @@ func New(env *cli.Env) *cobra.Command {
 		},
 		Flags:   o.addFlags,
 		Rules:   o.check,
-		Cluster: &o.cluster,
+		Cluster: o.Cluster,
 		Assert: &cli.Assert{
 			Help:  "exit with 3 unless this `comparison` of lag, age or members holds for each group",
 			Parse: o.parseAssertions,
@@ -95,8 +79,8 @@ func New(env *cli.Env) *cobra.Command {
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.regex, "validate-regex", "", "say whether brokers accept this `pattern` in a subscription")
-	flags.StringArrayVar(&o.groups, "group", nil, "group `id`; may be repeated")
-	flags.BoolVar(&o.allGroups, "all-groups", false, "every consumer group")
+	flags.StringArrayVar(&o.Groups, "group", nil, "group `id`; may be repeated")
+	flags.BoolVar(&o.AllGroups, "all-groups", false, "every consumer group")
 	flags.Bool("offsets", false, "describe offsets and lag, which is the default")
 	flags.BoolVar(&o.age, "age", false, "add the age of each partition's oldest unread record")
 	flags.BoolVar(&o.members, "members", false, "describe members")
@@ -111,7 +95,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 		"`name`, or name:0,2 for some partitions; with --simulate, name:size; may be repeated")
 	o.reset.AddFlags(flags)
 	o.simulation.addFlags(flags)
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultTimeoutMillis, "`milliseconds` that each step may take")
+	o.AddTimeoutFlag(flags)
 	cli.Obsolete(flags, "new-consumer")
 }
 
@@ -125,7 +109,7 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Needs("group", "describe", "reset-offsets", "delete", "delete-offsets")
 	rules.Needs("topic", "reset-offsets", "delete-offsets", "simulate")
 	rules.Needs("delete-offsets", "topic")
-	rules.Check(!rules.Has("delete-offsets") || o.soleGroup() != "", "--delete-offsets needs exactly one --group")
+	rules.Check(!rules.Has("delete-offsets") || o.SoleGroup() != "", "--delete-offsets needs exactly one --group")
 	rules.Only("describe", "assert", "offsets", "members", "age")
 	rules.Excludes("age", "members", "state")
 	rules.Excludes("watch", "members", "state", "age", "verbose")
@@ -137,32 +121,8 @@ func (o *options) check(rules *cli.Rules) {
 		rules.AtMostOne("offsets", "members", "state")
 		rules.Check(o.states == "" || o.states == cli.NoValue, "--state takes no value with --describe")
 	}
-	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
+	o.CheckTimeout(rules)
 
 	o.withState = rules.Has("state")
 	o.withType = rules.Has("type")
-	if rules.Has("timeout") {
-		o.cluster.Override(timeoutKey, output.Number(o.timeoutMillis))
-	}
-}
-
-// soleGroup is empty unless the command names one group, whose CSV then needs no column for it.
-func (o *options) soleGroup() string {
-	if len(o.groups) == 1 && !o.allGroups {
-		return o.groups[0]
-	}
-	return ""
-}
-
-// selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error. It is
-// an error too if there are none only because ACLs may hide them.
-func (o *options) selected(ctx context.Context, a *admin.Admin) ([]string, error) {
-	if !o.allGroups {
-		return slices.Compact(slices.Sorted(slices.Values(o.groups))), nil
-	}
-	groups, err := a.ListGroups(ctx, admin.GroupFilter{})
-	if err == nil && len(groups) == 0 {
-		return nil, a.CheckGroupsVisible(ctx)
-	}
-	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
 }

@@ -25,7 +25,7 @@ func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, erro
 		return nil, err
 	}
 	if len(groups) == 0 {
-		o.tool().WarnIfHidden(ctx, a)
+		o.WarnIfHidden(ctx, a)
 	}
 	return listing{Groups: output.Map(groups, listed), withType: o.withType, withState: o.withState}, err
 }

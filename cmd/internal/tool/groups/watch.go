@@ -12,7 +12,7 @@ import (
 
 func (o *options) watch(ctx context.Context, a *admin.Admin) (output.Result, error) {
 	groups, err := o.lookUp(ctx, a, true)
-	now := o.env.Now()
+	now := o.Env.Now()
 	return trends{Time: now, Groups: o.tracker.Add(now, groups)}, err
 }
 

@@ -15,23 +15,23 @@ func (o *options) loadReset(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return cli.Shown(o.reset.Load(o.Env.Now(), o.groups[0]))
+	return cli.Shown(o.reset.Load(o.Env.Now(), o.Groups[0]))
 }
 
 func (o *options) resetOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	scope := reset.Scope{Groups: o.groups, Topics: o.topics, Selection: o.selection}
+	scope := reset.Scope{Groups: o.Groups, Topics: o.topics, Selection: o.selection}
 	return o.reset.Run(ctx, o.Tool, scope, func(ctx context.Context, resets ...admin.OffsetReset) []admin.ResetGroup {
 		return output.Map(resets, func(r admin.OffsetReset) admin.ResetGroup { return a.ResetShareOffsets(ctx, r) })
 	})
 }
 
 func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	ids, listErr := o.selected(ctx, a)
+	ids, listErr := o.Selected(ctx, a)
 	return o.Delete(ctx, ids, listErr, a.DeleteShareGroups)
 }
 
 func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	group := o.groups[0]
+	group := o.Groups[0]
 	what := fmt.Sprintf("delete the offsets of share group %q in", group)
 	if err := o.Cluster.Confirm(ctx, what, o.topics...); err != nil {
 		return nil, err

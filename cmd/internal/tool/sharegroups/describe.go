@@ -16,9 +16,9 @@ import (
 )
 
 func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	ids, listErr := o.selected(ctx, a)
+	ids, listErr := o.Selected(ctx, a)
 	groups := o.lookUp(ctx, a, ids)
-	if o.allGroups { // A group may expire between the two requests.
+	if o.AllGroups { // A group may expire between the two requests.
 		isGone := func(group admin.ShareProgress) bool { return errors.Is(group.Err, kafka.GroupIdNotFound) }
 		groups = slices.DeleteFunc(groups, isGone)
 	}

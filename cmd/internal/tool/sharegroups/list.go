@@ -14,8 +14,7 @@ func (o *options) loadStates(context.Context) (err error) {
 }
 
 func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	groups, err := a.ListShareGroups(ctx, o.states...)
-	return o.List(ctx, a, groups, err, o.withState)
+	return o.List(ctx, a, o.states, o.withState)
 }
 
 type listedGroup struct {

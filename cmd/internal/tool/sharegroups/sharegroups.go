@@ -2,36 +2,22 @@
 package sharegroups
 
 import (
-	"context"
-	"slices"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/connect"
-	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/cmd/internal/reset"
 	"github.com/kgo-cli/kgo/pkg/admin"
-	"github.com/kgo-cli/kgo/pkg/client"
-)
-
-const (
-	timeoutKey           = "default.api.timeout.ms"
-	defaultTimeoutMillis = 30000
 )
 
 type options struct {
-	anygroup.Tool
+	*anygroup.Tool
 
-	groups           []string
-	allGroups        bool
 	stateList        string
 	states           []admin.GroupState
 	withState        bool
 	members, verbose bool
-	timeoutMillis    int64
 	assertions       []cli.Assertion
 
 	topics    []string
@@ -41,8 +27,7 @@ type options struct {
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	cluster := &connect.Cluster{Env: env, Defaults: client.Properties{timeoutKey: output.Number(defaultTimeoutMillis)}}
-	o := &options{Tool: anygroup.Tool{Kind: anygroup.Share, Env: env, Cluster: cluster}}
+	o := &options{Tool: anygroup.NewTool(anygroup.Share, env)}
 	return cli.Command{
 		Use:   "share-groups --list|--describe|--reset-offsets|--delete|--delete-offsets",
 		Short: "List, describe, reset and delete share groups (kafka-share-groups)",
@@ -68,7 +53,7 @@ func New(env *cli.Env) *cobra.Command {
 		},
 		Flags:   o.addFlags,
 		Rules:   o.check,
-		Cluster: cluster,
+		Cluster: o.Cluster,
 		Assert: &cli.Assert{
 			Help:  "exit with 3 unless this `comparison` of lag or members holds for each group",
 			Parse: o.parseAssertions,
@@ -80,8 +65,8 @@ func New(env *cli.Env) *cobra.Command {
 }
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.groups, "group", nil, "group `id`; may be repeated")
-	flags.BoolVar(&o.allGroups, "all-groups", false, "every share group")
+	flags.StringArrayVar(&o.Groups, "group", nil, "group `id`; may be repeated")
+	flags.BoolVar(&o.AllGroups, "all-groups", false, "every share group")
 	flags.Bool("offsets", false, "describe offsets and lag, which is the default")
 	flags.BoolVar(&o.members, "members", false, "describe members")
 	flags.StringVar(&o.stateList, "state", "",
@@ -90,7 +75,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.verbose, "verbose", false, "add epochs")
 	flags.StringArrayVar(&o.topics, "topic", nil, "`name`, or in a reset name:0,2 for some partitions; may be repeated")
 	o.reset.AddFlags(flags)
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultTimeoutMillis, "`milliseconds` that each step may take")
+	o.AddTimeoutFlag(flags)
 }
 
 func (o *options) check(rules *cli.Rules) {
@@ -101,7 +86,7 @@ func (o *options) check(rules *cli.Rules) {
 	rules.Needs("topic", "reset-offsets", "delete-offsets")
 	rules.Needs("delete-offsets", "topic")
 	for _, action := range rules.Given("reset-offsets", "delete-offsets") {
-		rules.Check(len(o.groups) == 1, "--"+action+" needs exactly one --group")
+		rules.Check(len(o.Groups) == 1, "--"+action+" needs exactly one --group")
 	}
 	rules.Only("describe", "assert", "offsets", "members", "verbose")
 	rules.Needs("state", "list", "describe")
@@ -111,28 +96,12 @@ func (o *options) check(rules *cli.Rules) {
 		rules.AtMostOne("offsets", "members", "state")
 		rules.Check(o.stateList == "" || o.stateList == cli.NoValue, "--state takes no value with --describe")
 	}
-	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
+	o.CheckTimeout(rules)
 
 	o.withState = rules.Has("state")
-	if rules.Has("timeout") {
-		o.Cluster.Override(timeoutKey, output.Number(o.timeoutMillis))
-	}
 }
 
 func (o *options) parseAssertions(texts []string) (err error) {
 	o.assertions, err = cli.ParseAssertions(texts, "lag", "members")
 	return err
-}
-
-// selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error. It is
-// an error too if there are none only because ACLs may hide them.
-func (o *options) selected(ctx context.Context, a *admin.Admin) ([]string, error) {
-	if !o.allGroups {
-		return slices.Compact(slices.Sorted(slices.Values(o.groups))), nil
-	}
-	groups, err := a.ListShareGroups(ctx)
-	if err == nil && len(groups) == 0 {
-		return nil, a.CheckGroupsVisible(ctx)
-	}
-	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
 }

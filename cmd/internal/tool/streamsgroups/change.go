@@ -19,16 +19,12 @@ func (o *options) loadReset(ctx context.Context) error {
 	if err := o.loadSelection(ctx); err != nil {
 		return err
 	}
-	var soleGroup string
-	if len(o.groups) == 1 {
-		soleGroup = o.groups[0]
-	}
-	return cli.Shown(o.reset.Load(o.Env.Now(), soleGroup))
+	return cli.Shown(o.reset.Load(o.Env.Now(), o.SoleGroup()))
 }
 
 func (o *options) resetOffsets(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	scope := reset.Scope{AllGroups: o.allGroups, Topics: o.topics, Selection: o.selection}
-	scope.Groups, scope.ListErr = o.selected(ctx, a)
+	scope := reset.Scope{AllGroups: o.AllGroups, Topics: o.topics, Selection: o.selection}
+	scope.Groups, scope.ListErr = o.Selected(ctx, a)
 	cleanup, err := o.planCleanup(ctx, a, scope.Groups)
 	if err != nil {
 		return nil, err
@@ -48,7 +44,7 @@ func (o *options) resetOffsets(ctx context.Context, a *admin.Admin) (output.Resu
 }
 
 func (o *options) delete(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	ids, listErr := o.selected(ctx, a)
+	ids, listErr := o.Selected(ctx, a)
 	cleanup, err := o.planCleanup(ctx, a, ids)
 	if err != nil {
 		return nil, err
@@ -71,7 +67,7 @@ func (o *options) deleteOffsets(ctx context.Context, a *admin.Admin) (output.Res
 	if len(topics) == 0 {
 		topics = []string{"all its input topics"}
 	}
-	return o.DeleteOffsets(ctx, o.groups[0], topics, func() ([]admin.PartitionResult, error) {
-		return a.DeleteStreamsOffsets(ctx, o.groups[0], o.selection)
+	return o.DeleteOffsets(ctx, o.Groups[0], topics, func() ([]admin.PartitionResult, error) {
+		return a.DeleteStreamsOffsets(ctx, o.Groups[0], o.selection)
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func (o *options) describe(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	ids, listErr := o.selected(ctx, a)
+	ids, listErr := o.Selected(ctx, a)
 	if o.view == "topology" {
 		return describeTopologies(ctx, a, ids, listErr)
 	}

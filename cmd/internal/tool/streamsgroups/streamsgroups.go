@@ -3,36 +3,25 @@ package streamsgroups
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kgo-cli/kgo/cmd/internal/anygroup"
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
-	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
 	"github.com/kgo-cli/kgo/cmd/internal/reset"
 	"github.com/kgo-cli/kgo/pkg/admin"
-	"github.com/kgo-cli/kgo/pkg/client"
-)
-
-const (
-	timeoutKey           = "default.api.timeout.ms"
-	defaultTimeoutMillis = 30000
 )
 
 type options struct {
-	anygroup.Tool
+	*anygroup.Tool
 
-	groups        []string
-	allGroups     bool
-	stateList     string
-	states        []admin.GroupState
-	view          string // the flag that picks what to describe, if any
-	verbose       bool
-	timeoutMillis int64
-	assertions    []cli.Assertion
+	stateList  string
+	states     []admin.GroupState
+	view       string // the flag that picks what to describe, if any
+	verbose    bool
+	assertions []cli.Assertion
 
 	topics            []string
 	selection         admin.Selection
@@ -43,8 +32,7 @@ type options struct {
 
 // New returns the command.
 func New(env *cli.Env) *cobra.Command {
-	cluster := &connect.Cluster{Env: env, Defaults: client.Properties{timeoutKey: output.Number(defaultTimeoutMillis)}}
-	o := &options{Tool: anygroup.Tool{Kind: anygroup.Streams, Env: env, Cluster: cluster}}
+	o := &options{Tool: anygroup.NewTool(anygroup.Streams, env)}
 	o.reset.Kind = anygroup.Streams
 	return cli.Command{
 		Use:   "streams-groups --list|--describe|--reset-offsets|--delete|--delete-offsets",
@@ -71,7 +59,7 @@ func New(env *cli.Env) *cobra.Command {
 		},
 		Flags:   o.addFlags,
 		Rules:   o.check,
-		Cluster: cluster,
+		Cluster: o.Cluster,
 		Assert: &cli.Assert{
 			Help:  "exit with 3 unless this `comparison` of lag or members holds for each group",
 			Parse: o.parseAssertions,
@@ -83,8 +71,8 @@ func New(env *cli.Env) *cobra.Command {
 }
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.groups, "group", nil, "group `id`, which is the application.id; may be repeated")
-	flags.BoolVar(&o.allGroups, "all-groups", false, "every streams group")
+	flags.StringArrayVar(&o.Groups, "group", nil, "group `id`, which is the application.id; may be repeated")
+	flags.BoolVar(&o.AllGroups, "all-groups", false, "every streams group")
 	flags.Bool("offsets", false, "describe offsets and lag, which is the default")
 	flags.Bool("members", false, "describe members and their tasks")
 	flags.Bool("topology", false, "describe the topology, if the brokers store it")
@@ -98,7 +86,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 		"after a reset, delete the repartition or changelog topic of this `name`; may be repeated")
 	flags.BoolVar(&o.allInternalTopics, "delete-all-internal-topics", false,
 		"after a reset or a deletion, delete the group's repartition and changelog topics")
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultTimeoutMillis, "`milliseconds` that each step may take")
+	o.AddTimeoutFlag(flags)
 }
 
 func (o *options) check(rules *cli.Rules) {
@@ -119,16 +107,13 @@ func (o *options) check(rules *cli.Rules) {
 	}
 	rules.AtMostOne("input-topic", "all-input-topics")
 	rules.Needs("delete-offsets", "input-topic", "all-input-topics")
-	rules.Check(!rules.Has("delete-offsets") || len(o.groups) == 1, "--delete-offsets needs exactly one --group")
+	rules.Check(!rules.Has("delete-offsets") || len(o.Groups) == 1, "--delete-offsets needs exactly one --group")
 	o.reset.Check(rules, "input-topic")
 	rules.Needs("reset-offsets", "dry-run", "execute")
 	rules.Needs("delete-internal-topic", "reset-offsets")
 	rules.Needs("delete-all-internal-topics", "reset-offsets", "delete")
 
-	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
-	if rules.Has("timeout") {
-		o.Cluster.Override(timeoutKey, output.Number(o.timeoutMillis))
-	}
+	o.CheckTimeout(rules)
 }
 
 func (o *options) parseAssertions(texts []string) (err error) {
@@ -143,29 +128,5 @@ func (o *options) loadStates(context.Context) (err error) {
 }
 
 func (o *options) list(ctx context.Context, a *admin.Admin) (output.Result, error) {
-	groups, err := o.listed(ctx, a)
-	return o.List(ctx, a, groups, err, o.view == "state")
-}
-
-func (o *options) listed(ctx context.Context, a *admin.Admin) (groups []admin.GroupListing, err error) {
-	all, err := a.ListAllGroups(ctx)
-	for _, group := range all {
-		if group.Type == admin.StreamsGroup && (o.states == nil || slices.Contains(o.states, group.State)) {
-			groups = append(groups, group.GroupListing)
-		}
-	}
-	return groups, err
-}
-
-// selected returns the groups to act on. If some brokers cannot list theirs, the others' come with the error. It is
-// an error too if there are none only because ACLs may hide them.
-func (o *options) selected(ctx context.Context, a *admin.Admin) ([]string, error) {
-	if !o.allGroups {
-		return slices.Compact(slices.Sorted(slices.Values(o.groups))), nil
-	}
-	groups, err := o.listed(ctx, a)
-	if err == nil && len(groups) == 0 {
-		return nil, a.CheckGroupsVisible(ctx)
-	}
-	return output.Map(groups, func(group admin.GroupListing) string { return group.ID }), err
+	return o.List(ctx, a, o.states, o.view == "state")
 }
