@@ -11,22 +11,19 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/internal/java/topicpattern"
 	"github.com/kgo-cli/kgo/pkg/client"
 	"github.com/kgo-cli/kgo/pkg/consume"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
 
-const defaultIdleMillis = 10000
-
 type consumerOptions struct {
 	session
-	reading                            perf.Reading
-	include, dateFormat                string
-	timeoutMillis, intervalMillis      int64
-	fromLatest                         bool
-	detailed, hideHeader, printMetrics bool
+	consumerFlags
+	reading                perf.Reading
+	include                string
+	fromLatest             bool
+	detailed, printMetrics bool
 }
 
 func newConsumer(env *cli.Env) *cobra.Command {
@@ -48,23 +45,17 @@ func newConsumer(env *cli.Env) *cobra.Command {
 func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.reading.Topic, "topic", "", "`name` of the topic to read")
 	flags.StringVar(&o.include, "include", "", "read all topics whose whole name matches this `regex`")
-	flags.Int64Var(&o.reading.Records, "num-records", 0, "`number` of records to read")
-	cli.OldNames(flags, "num-records", "messages")
+	o.addRecordsFlag(flags)
 	flags.DurationVar(&o.reading.Duration, "duration", 0, "read for this `time`, such as 60s")
 	flags.IntVar(&o.reading.Consumers, "consumers", 1, "`number` of consumers in the group")
 	flags.BoolVar(&o.fromLatest, "from-latest", false, "start at the end, unless the group has commits")
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis,
-		"give up after this many `milliseconds` without a record")
-	cli.OptionalValue(flags, "timeout")
-	flags.Lookup("timeout").NoOptDefVal = output.Number(defaultIdleMillis)
+	o.addTimeoutFlag(flags)
 	o.cluster.AddPropertyFlags(flags,
 		connect.PropertyFlag{Name: "group", Key: "group.id", Value: "id"},
 		connect.PropertyFlag{Name: "fetch-size", Key: "max.partition.fetch.bytes", Value: "bytes"},
 		connect.PropertyFlag{Name: "socket-buffer-size", Key: "receive.buffer.bytes", Value: "bytes"})
 	flags.BoolVar(&o.detailed, "show-detailed-stats", false, "print a line for each interval, in place of the summary")
-	flags.Int64Var(&o.intervalMillis, "reporting-interval", 5000, "`milliseconds` in an interval")
-	flags.StringVar(&o.dateFormat, "date-format", "yyyy-MM-dd HH:mm:ss:SSS", "Java `pattern` for times")
-	flags.BoolVar(&o.hideHeader, "hide-header", false, "leave out the line of titles")
+	o.addReportFlags(flags)
 	flags.BoolVar(&o.printMetrics, "print-metrics", false, "print the consumer's counters at the end")
 	cli.Obsolete(flags, "new-consumer")
 	for _, unused := range []string{"threads", "num-fetch-threads"} { // Java has ignored both since Kafka 2.0.
@@ -80,14 +71,12 @@ func (o *consumerOptions) addFlags(flags *pflag.FlagSet) {
 
 func (o *consumerOptions) check(rules *cli.Rules) {
 	r := &o.reading
+	r.Records = o.records
 	rules.ExactlyOne("topic", "include")
 	rules.ExactlyOne("num-records", "duration")
 	rules.Check(r.Records > 0 || r.Duration > 0, "--num-records or --duration must be greater than 0")
 	rules.Check(r.Consumers > 0, "--consumers must be greater than 0")
-	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
-	rules.Check(o.intervalMillis > 0, "--reporting-interval must be greater than 0")
-	_, err := javatime.Format(o.dateFormat, o.env.Now())
-	rules.Refuse("--date-format", err)
+	o.checkTimes(rules, o.env.Now())
 	r.IdleTimeout = cli.Millis(o.timeoutMillis)
 	r.Interval = cli.Millis(o.intervalMillis)
 }

@@ -2,10 +2,8 @@ package perf
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/pkg/consume"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
@@ -83,8 +81,7 @@ func (s consumerSummary) Table(p *output.Printer) {
 func (s consumerSummary) Java(p *output.Printer) {
 	o := s.options
 	if s.idle {
-		p.Printf("WARNING: Exiting before consuming the expected number of records: timeout (%d ms) exceeded. "+
-			"You can use the --timeout option to increase the timeout.\n", o.timeoutMillis)
+		o.warnOfTimeout(p)
 	}
 	if total := s.result.Read; !o.detailed {
 		p.Println(o.date(total.Began) + ", " + o.endDate(total) + ", " + consumerFigures(total.Throughput, total))
@@ -122,11 +119,6 @@ func consumerFigures(amounts perf.Throughput, phase perf.ReadPhase) string {
 		float64(amounts.Bytes)/(1<<20), work.MiBPerSecond(), amounts.Records, work.RecordsPerSecond(),
 		phase.Rebalancing.Milliseconds(), fetching.Elapsed.Milliseconds(),
 		fetching.MiBPerSecond(), fetching.RecordsPerSecond())
-}
-
-func (o *consumerOptions) date(t time.Time) string {
-	text, _ := javatime.Format(o.dateFormat, t) // The pattern has been tried.
-	return text
 }
 
 func (o *consumerOptions) endDate(phase perf.ReadPhase) string {

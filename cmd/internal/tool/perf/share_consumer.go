@@ -15,7 +15,6 @@ import (
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
 	"github.com/kgo-cli/kgo/cmd/internal/connect"
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/internal/pipeline"
 	"github.com/kgo-cli/kgo/internal/request/grace"
 	"github.com/kgo-cli/kgo/internal/sandbox"
@@ -33,12 +32,10 @@ type shareOptions struct {
 	env     *cli.Env
 	cluster *connect.Cluster
 
-	topic, dateFormat             string
-	records                       int64
-	threads                       int
-	timeoutMillis, intervalMillis int64
-	detailed, perConsumer         bool
-	hideHeader, printMetrics      bool
+	consumerFlags
+	topic                               string
+	threads                             int
+	detailed, perConsumer, printMetrics bool
 
 	began time.Time
 	read  atomic.Int64
@@ -75,22 +72,16 @@ tool, the last polls may take the count past --num-records.`,
 
 func (o *shareOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.topic, "topic", "", "`name` of the topic to read")
-	flags.Int64Var(&o.records, "num-records", 0, "`number` of records to read")
-	cli.OldNames(flags, "num-records", "messages")
+	o.addRecordsFlag(flags)
 	flags.IntVar(&o.threads, "threads", 1, "`number` of consumers in the group")
-	flags.Int64Var(&o.timeoutMillis, "timeout", defaultIdleMillis,
-		"give up after this many `milliseconds` without a record")
-	cli.OptionalValue(flags, "timeout")
-	flags.Lookup("timeout").NoOptDefVal = output.Number(defaultIdleMillis)
+	o.addTimeoutFlag(flags)
 	o.cluster.AddPropertyFlags(flags,
 		connect.PropertyFlag{Name: "group", Key: "group.id", Value: "id"},
 		connect.PropertyFlag{Name: "fetch-size", Key: "fetch.max.bytes", Value: "bytes"},
 		connect.PropertyFlag{Name: "socket-buffer-size", Key: "receive.buffer.bytes", Value: "bytes"})
 	flags.BoolVar(&o.detailed, "show-detailed-stats", false, "print a line for each consumer and interval")
 	flags.BoolVar(&o.perConsumer, "show-consumer-stats", false, "print each consumer's totals")
-	flags.Int64Var(&o.intervalMillis, "reporting-interval", 5000, "`milliseconds` in an interval")
-	flags.StringVar(&o.dateFormat, "date-format", "yyyy-MM-dd HH:mm:ss:SSS", "Java `pattern` for times")
-	flags.BoolVar(&o.hideHeader, "hide-header", false, "leave out the line of titles")
+	o.addReportFlags(flags)
 	flags.BoolVar(&o.printMetrics, "print-metrics", false, "print the consumers' counters at the end")
 	o.cluster.AddFlags(flags)
 	o.cluster.AddPropertyFlag(flags)
@@ -101,10 +92,7 @@ func (o *shareOptions) check(rules *cli.Rules) {
 	rules.Check(o.records > 0, "--num-records must be greater than 0")
 	rules.Check(o.threads > 0 && o.threads <= maxShareConsumers,
 		fmt.Sprintf("--threads must be from 1 to %d", maxShareConsumers))
-	rules.Check(o.timeoutMillis > 0, "--timeout must be greater than 0")
-	rules.Check(o.intervalMillis > 0, "--reporting-interval must be greater than 0")
-	_, err := javatime.Format(o.dateFormat, o.env.Now())
-	rules.Refuse("--date-format", err)
+	o.checkTimes(rules, o.env.Now())
 }
 
 func (o *shareOptions) run(ctx context.Context) (output.Result, error) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/kgo-cli/kgo/cmd/internal/output"
-	"github.com/kgo-cli/kgo/internal/java/javatime"
 	"github.com/kgo-cli/kgo/pkg/perf"
 )
 
@@ -81,8 +80,7 @@ func (s shareSummary) Java(p *output.Printer) {
 		}
 	}
 	if s.idle {
-		p.Printf("WARNING: Exiting before consuming the expected number of records: timeout (%d ms) exceeded. "+
-			"You can use the --timeout option to increase the timeout.\n", o.timeoutMillis)
+		o.warnOfTimeout(p)
 	}
 	p.Println(o.line(0, s.work, s.work))
 	for _, consumer := range s.Consumers {
@@ -118,9 +116,8 @@ func (o *shareOptions) intervalLine(member *shareMember) string {
 // line gives the amounts since the start, and the rates of a stretch that began so long after it.
 func (o *shareOptions) line(after time.Duration, amounts, stretch perf.Throughput) string {
 	from := o.began.Add(after)
-	// The pattern has been tried.
-	start, _ := javatime.Format(o.dateFormat, from)
-	end, _ := javatime.Format(o.dateFormat, from.Add(stretch.Elapsed))
+	start := o.date(from)
+	end := o.date(from.Add(stretch.Elapsed))
 	return fmt.Sprintf("%s, %s, %.4f, %.4f, %.4f, %d, %d", start, end, float64(amounts.Bytes)/(1<<20),
 		stretch.MiBPerSecond(), stretch.RecordsPerSecond(), amounts.Records, stretch.Elapsed.Milliseconds())
 }
