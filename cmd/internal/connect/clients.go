@@ -53,6 +53,17 @@ func (c *Cluster) Consumer(ctx context.Context, defaults client.Properties) (con
 	return Configure(ctx, c, defaults, consume.ConfigFromProperties, clientOf)
 }
 
+// ShareConsumer returns a share consumer's settings. It fails on a read-only cluster, since a member changes its group
+// by fetching.
+func (c *Cluster) ShareConsumer(ctx context.Context, defaults client.Properties) (consume.ShareConfig, error) {
+	clientOf := func(config *consume.ShareConfig) *client.Config { return &config.Client }
+	config, err := Configure(ctx, c, defaults, consume.ShareConfigFromProperties, clientOf)
+	if err != nil {
+		return config, err
+	}
+	return config, c.CheckWritable(ctx)
+}
+
 // Config returns a plain client's settings.
 func (c *Cluster) Config(ctx context.Context) (client.Config, error) {
 	itself := func(config *client.Config) *client.Config { return config }

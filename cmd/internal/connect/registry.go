@@ -91,12 +91,7 @@ func (r *Registry) AddOwnFlags(flags *pflag.FlagSet) {
 
 // Client is [Registry.Open] for a command that has called [Registry.AddOwnFlags].
 func (r *Registry) Client() (*registry.Client, error) {
-	c := r.own
-	file := c.configFile
-	if c.contextName == "" {
-		file = cmp.Or(file, c.getenv(ConfigVariable))
-	}
-	given, err := cli.ReadSettings(file, "command-property", c.pairs)
+	given, err := r.own.readGiven()
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +100,7 @@ func (r *Registry) Client() (*registry.Client, error) {
 		return nil, err
 	}
 	maps.Copy(properties, given)
-	properties, err = properties.Resolve(c.getenv)
+	properties, err = properties.Resolve(r.own.getenv)
 	if err != nil {
 		return nil, err
 	}

@@ -25,12 +25,17 @@ func (c *Cluster) Unresolved() (client.Properties, error) {
 	return maps.Clone(c.unresolved), nil
 }
 
-func (c *Cluster) gather() (client.Properties, error) {
+// readGiven reads the properties file, and --command-property on top of it.
+func (c *Cluster) readGiven() (client.Properties, error) {
 	file := c.configFile
 	if c.contextName == "" {
 		file = cmp.Or(file, c.getenv(ConfigVariable))
 	}
-	given, err := cli.ReadSettings(file, c.prefix+"command-property", c.pairs)
+	return cli.ReadSettings(file, c.prefix+"command-property", c.pairs)
+}
+
+func (c *Cluster) gather() (client.Properties, error) {
+	given, err := c.readGiven()
 	if err != nil {
 		return nil, err
 	}
