@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -26,7 +27,7 @@ type Proposal struct {
 }
 
 // Propose plans the fewest moves that balance the topics over the brokers.
-func Propose(cluster *snapshot.Snapshot, request Request) (p Proposal, err error) {
+func Propose(ctx context.Context, cluster *snapshot.Snapshot, request Request) (p Proposal, err error) {
 	for _, partition := range cluster.Partitions {
 		placement := partition.Placement()
 		switch {
@@ -42,9 +43,9 @@ func Propose(cluster *snapshot.Snapshot, request Request) (p Proposal, err error
 	}
 	rebalance := assign.Rebalance{Partitions: p.Current, Brokers: request.Brokers, Seed: request.Seed}
 	if request.ByBytes {
-		p.Plan, err = rebalance.ByBytes()
+		p.Plan, err = rebalance.ByBytesContext(ctx)
 	} else {
-		p.Plan, err = rebalance.ByCount()
+		p.Plan, err = rebalance.ByCountContext(ctx)
 	}
 	return p, err
 }

@@ -97,7 +97,7 @@ func (o *options) generate(ctx context.Context) (output.Result, error) {
 		}
 	}
 
-	proposed, err := rollout.Propose(cluster, request)
+	proposed, err := rollout.Propose(ctx, cluster, request)
 	if errors.Is(err, assign.ErrSomeWithoutRack) {
 		return nil, fmt.Errorf("%w; --disable-rack-aware plans without racks", err)
 	} else if err != nil {
