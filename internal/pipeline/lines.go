@@ -85,7 +85,8 @@ func (l *Lines) fill(ctx context.Context) error {
 		return nil
 	}
 	if l.reading == nil {
-		room, reading := l.makeRoom(), make(chan readResult, 1)
+		room := l.makeRoom()
+		reading := make(chan readResult, 1)
 		go func() { reading <- l.read(room) }()
 		l.reading = reading
 	}

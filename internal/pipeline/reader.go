@@ -26,9 +26,7 @@ type Reader struct {
 // [ErrIdle]. Warn is told what is being waited out or has been got over, perhaps on another goroutine.
 func NewReader(config consume.Config, idle time.Duration, warn func(string)) (*Reader, error) {
 	config.OnWarning = func(err error) { warn(err.Error()) }
-	if idle > 0 { // Only a fetch that has returned shows that there is nothing to read.
-		config.FetchMaxWait = min(config.FetchMaxWait, max(idle/2, 10*time.Millisecond))
-	}
+	config.FetchMaxWait = fetchWaitWithin(idle, config.FetchMaxWait)
 	consumer, err := consume.New(config)
 	if err != nil {
 		return nil, err
@@ -125,25 +123,4 @@ func (r *Reader) Close(ctx context.Context) error {
 	r.stop()
 	r.watcher.Wait()
 	return r.Consumer.Close(ctx)
-}
-
-// pace sizes a group member's polls to its sink. A member commits and rebalances only in a poll, and loses its place
-// if max.poll.interval.ms passes without one. A pipe takes its first 64 KiB at once however slow its reader is, so a
-// poll is only a small part of what the sink has taken since it last kept the member waiting.
-type pace struct {
-	streak   int64
-	returned time.Time
-}
-
-func (p *pace) handedOut(records int, now time.Time) {
-	p.streak += int64(records)
-	p.returned = now
-}
-
-func (p *pace) next(now time.Time) int {
-	const slow, part, most = 100 * time.Millisecond, 16, 1 << 30
-	if now.Sub(p.returned) > slow {
-		p.streak = 0
-	}
-	return 1 + int(min(p.streak/part, most))
 }

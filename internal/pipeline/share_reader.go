@@ -39,9 +39,7 @@ type recordPlace struct {
 func NewShareReader(config consume.ShareConfig, idle time.Duration, warn func(string)) (*ShareReader, error) {
 	config.Explicit = true
 	config.OnAcknowledged = warnOfFailures(warn)
-	if idle > 0 { // Only a fetch that has returned shows that there is nothing to read.
-		config.FetchMaxWait = min(config.FetchMaxWait, max(idle/2, 10*time.Millisecond))
-	}
+	config.FetchMaxWait = fetchWaitWithin(idle, config.FetchMaxWait)
 	consumer, err := consume.NewShareConsumer(config)
 	if err != nil {
 		return nil, err
@@ -143,7 +141,7 @@ func (r *ShareReader) rejecting(decode Decoder) Decoder {
 
 // rejectIfFailed returns err. A fatal one is no fault of the record, which a later step may still deal with.
 func (r *ShareReader) rejectIfFailed(record *consume.Record, err error) error {
-	if err != nil && Skippable(err) {
+	if err != nil && !isFatal(err) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.rejected[recordPlace{record.TopicPartition, record.Offset}] = true

@@ -46,6 +46,15 @@ func newWatch(config consume.Config, idle time.Duration, warn func(string)) *wat
 	}
 }
 
+// fetchWaitWithin shortens fetch.max.wait.ms to fit an idle time, since only a fetch that has returned shows that there
+// is nothing to read.
+func fetchWaitWithin(idle, wait time.Duration) time.Duration {
+	if idle <= 0 {
+		return wait
+	}
+	return min(wait, max(idle/2, 10*time.Millisecond))
+}
+
 func (w *watch) interval() time.Duration {
 	const longest = 100 * time.Millisecond
 	if w.idle == 0 {
@@ -54,7 +63,7 @@ func (w *watch) interval() time.Duration {
 	return min(max(w.idle/20, 5*time.Millisecond), longest)
 }
 
-// observe warns of each spell of trouble, and of throttling once.
+// observe warns of each period of trouble, and of throttling once.
 func (w *watch) observe(status consume.Status, now time.Time) {
 	w.status = status
 	w.now = now
