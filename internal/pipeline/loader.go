@@ -110,7 +110,6 @@ func (l *Loader) sendLine(ctx context.Context, line []byte) error {
 		_ = l.Producer.Flush(ctx) // Only an interrupt fails it, which also ends the input.
 	}
 	if err == nil {
-		l.record.Tag = number
 		err = l.Producer.Send(ctx, l.record, sent.done)
 		if err != nil && !concernsOneRecord(err, l.Template.Partition != nil) {
 			l.forget(sent)
@@ -129,6 +128,7 @@ func (l *Loader) makeRecord(ctx context.Context, line []byte) (err error) {
 	record, template := &l.record, &l.Template
 	spare := record.Headers[:0]
 	*record = *template
+	record.Tag = l.Lines.number
 	record.Headers = spare
 	record.Headers = append(record.Headers, template.Headers...)
 	if err := l.Parse(line, record); err != nil {

@@ -26,15 +26,21 @@ func (p *Producer) appendToOpenBatch(part *partition, r *pendingRecord, inTurn b
 		return false
 	}
 	timestamp := p.timestamp(r)
-	size := b.builder.Len() + b.builder.Growth(timestamp, r.size)
-	if size > b.limit {
+	if !b.builder.Fits(timestamp, r.size, b.limit) {
 		p.closeBatch(part)
 		return false
 	}
-	if size > cap(b.buffer) && (inTurn || len(p.memory.waiters) == 0) {
-		p.grow(b, size)
+	if !b.builder.Fits(timestamp, r.size, cap(b.buffer)) {
+		mayGrow := inTurn || len(p.memory.waiters) == 0
+		if !mayGrow {
+			return false
+		}
+		grown := p.grow(b, b.builder.Len()+b.builder.Growth(timestamp, r.size))
+		if !grown {
+			return false
+		}
 	}
-	if size > cap(b.buffer) || !p.memory.has(entrySize) {
+	if !p.memory.has(entrySize) {
 		return false
 	}
 	p.append(b, r, timestamp)
@@ -43,10 +49,14 @@ func (p *Producer) appendToOpenBatch(part *partition, r *pendingRecord, inTurn b
 
 func (p *Producer) append(b *batch, r *pendingRecord, timestamp int64) {
 	b.builder.Append(timestamp, &r.content, r.size)
-	b.entries = append(b.entries, entry{
-		done: r.done, tag: r.Tag, sent: r.sent, timestamp: timestamp,
-		keySize: int32(len(r.Key)), valueSize: int32(len(r.Value)),
-	})
+	b.entries = append(b.entries, entry{})
+	e := &b.entries[len(b.entries)-1] // filled in place, for the reason that send gives
+	e.done = r.done
+	e.tag = r.Tag
+	e.sent = r.sent
+	e.timestamp = timestamp
+	e.keySize = int32(len(r.Key))
+	e.valueSize = int32(len(r.Value))
 	if r.Key == nil {
 		b.hasNullKey = true
 	}
@@ -58,15 +68,16 @@ func (p *Producer) append(b *batch, r *pendingRecord, timestamp int64) {
 }
 
 // grow moves a batch into a larger buffer, if one can be had without waiting.
-func (p *Producer) grow(b *batch, size int) {
+func (p *Producer) grow(b *batch, size int) (grown bool) {
 	size = p.memory.bufferSize(size)
 	if !p.memory.has(size + entrySize) {
-		return
+		return false
 	}
 	larger := p.memory.take(size)
 	b.builder.MoveTo(larger)
 	p.memory.give(b.buffer)
 	b.buffer = larger
+	return true
 }
 
 // appendToNewBatch waits for memory if need be, and then prefers a batch that is still open.
@@ -97,6 +108,7 @@ func (p *Producer) appendToNewBatch(ctx context.Context, part *partition, r *pen
 	}
 	b := p.queueNewBatch(part, size)
 	part.open = b
+	p.scheduleOpenBatch(part)
 	p.append(b, r, p.timestamp(r))
 	p.stats.PeakBuffered = max(p.stats.PeakBuffered, p.memory.used)
 	if b.builder.Len() >= b.limit {
@@ -105,7 +117,8 @@ func (p *Producer) appendToNewBatch(ctx context.Context, part *partition, r *pen
 	return nil
 }
 
-// queueNewBatch puts an empty batch behind the partition's others. The caller fills it before it lets go of the lock.
+// queueNewBatch puts an empty batch behind the partition's others. The caller fills and schedules it before it lets
+// go of the lock.
 func (p *Producer) queueNewBatch(part *partition, size int) *batch {
 	p.closeBatch(part)
 	t := part.topic
@@ -123,7 +136,6 @@ func (p *Producer) queueNewBatch(part *partition, size int) *batch {
 	if p.transactional() {
 		p.maybeAddPartition(part)
 	}
-	p.schedule(part)
 	return b
 }
 

@@ -59,11 +59,20 @@ func (p *Producer) schedule(part *partition) {
 		p.wantMetadata.Raise()
 		return
 	}
-	if part.listedOn != part.sender {
-		part.listedOn = part.sender
-		part.sender.waiting = append(part.sender.waiting, part)
-	}
+	part.sender.list(part)
 	part.wakeSender()
+}
+
+// scheduleOpenBatch is schedule for a batch that has just begun. A sender looks at all of its partitions whenever it
+// wakes, so it is left asleep if its alarm or a response will wake it in time.
+func (p *Producer) scheduleOpenBatch(part *partition) {
+	s := part.sender
+	awaitsResponse := part.inFlight > 0 && p.nextBatch(part) == nil
+	if s != nil && (awaitsResponse || s.nextLook <= p.readyAt(part.open)) {
+		s.list(part)
+		return
+	}
+	p.schedule(part)
 }
 
 // complete fixes a batch's outcome. Callbacks run in the order of the queue.

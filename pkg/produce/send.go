@@ -65,7 +65,10 @@ func (p *Producer) send(ctx context.Context, r *pendingRecord) error {
 	for _, interceptor := range p.config.Interceptors {
 		r.Record = interceptor.OnSend(r.Record)
 	}
-	r.content = record.Content{Key: r.Key, Value: r.Value, Headers: r.Headers}
+	// A struct literal would be built and then copied, and the copy would stall the processor.
+	r.content.Key = r.Key
+	r.content.Value = r.Value
+	r.content.Headers = r.Headers
 	r.size = r.content.Size()
 	err := p.accept(ctx, r)
 	if err != nil {

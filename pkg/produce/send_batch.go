@@ -44,6 +44,7 @@ func (p *Producer) appendEncoded(ctx context.Context, part *partition, r *pendin
 		defer p.memory.wakeNext()
 	}
 	b := p.queueNewBatch(part, size)
+	p.schedule(part)
 	b.wire = append(record.Batch(b.buffer), r.encoded...)
 	b.wire.Detach()
 	b.encoded = int(b.wire.Count())

@@ -22,6 +22,7 @@ type sender struct {
 	justDrained    []*partition // scratch for reordering waiting
 	inFlight       int          // requests
 	spare          []*inFlightRequest
+	nextLook       instant // by when it drains again, even if nothing wakes it
 	throttledUntil instant // 0 if the broker has never throttled
 	err            error   // why the last attempt to connect failed
 
@@ -75,6 +76,7 @@ func (s *sender) run() {
 		if connected {
 			next = s.drain(now)
 		}
+		s.nextLook = next
 		s.mu.Unlock()
 
 		switch {
@@ -95,6 +97,13 @@ func (s *sender) run() {
 			case <-s.lifetime.Done():
 			}
 		}
+	}
+}
+
+func (s *sender) list(part *partition) {
+	if part.listedOn != s {
+		part.listedOn = s
+		s.waiting = append(s.waiting, part)
 	}
 }
 

@@ -7,7 +7,7 @@ import "math/rand/v2"
 func (p *Producer) stickyPartition(t *topic, r *pendingRecord) *partition {
 	part := t.sticky
 	if part != nil && part.sender != nil {
-		if b := part.open; b != nil && b.builder.Len()+b.builder.Growth(p.timestamp(r), r.size) <= b.limit {
+		if b := part.open; b != nil && b.builder.Fits(p.timestamp(r), r.size, b.limit) {
 			t.stickyBytes += r.size
 			return part
 		}

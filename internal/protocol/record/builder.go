@@ -49,6 +49,12 @@ func (b *Builder) Growth(timestamp int64, contentSize int) int {
 	return varintSize(int64(body)) + body
 }
 
+// Fits reports whether Len stays within limit if a record is appended. For most records it needs no exact size.
+func (b *Builder) Fits(timestamp int64, contentSize, limit int) bool {
+	const mostOverhead = 1 + 2*binary.MaxVarintLen32 + binary.MaxVarintLen64
+	return len(b.buffer)+contentSize+mostOverhead <= limit || len(b.buffer)+b.Growth(timestamp, contentSize) <= limit
+}
+
 func (b *Builder) bodySize(timestamp int64, contentSize int) int {
 	if b.count == 0 {
 		return 3 + contentSize
