@@ -31,7 +31,8 @@ type feed struct {
 
 // newFeed has one worker if records are only formatted, which is quicker than handing them to another core.
 func newFeed(p *Pipeline, source Source) *feed {
-	count, textLimit := 1, batchText
+	count := 1
+	textLimit := batchText
 	if p.Filters() || p.Decodes() {
 		count = runtime.GOMAXPROCS(0)
 	}

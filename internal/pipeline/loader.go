@@ -136,12 +136,14 @@ func (l *Loader) makeRecord(ctx context.Context, line []byte) (err error) {
 	}
 	l.encoded = l.encoded[:0]
 	if l.EncodeKey != nil && record.Key != nil {
-		if record.Key, err = l.encode(ctx, l.EncodeKey, record.Key); err != nil {
+		record.Key, err = l.encode(ctx, l.EncodeKey, record.Key)
+		if err != nil {
 			return fmt.Errorf("encoding the key: %w", err)
 		}
 	}
 	if l.EncodeValue != nil && record.Value != nil {
-		if record.Value, err = l.encode(ctx, l.EncodeValue, record.Value); err != nil {
+		record.Value, err = l.encode(ctx, l.EncodeValue, record.Value)
+		if err != nil {
 			return fmt.Errorf("encoding the value: %w", err)
 		}
 	}

@@ -31,7 +31,8 @@ func (l *Loader) refuseLongLine(ctx, draining context.Context, piece []byte) err
 			return nil
 		}
 		var err error
-		if piece, err = l.Lines.next(ctx); err != nil {
+		piece, err = l.Lines.next(ctx)
+		if err != nil {
 			return l.interrupted(err)
 		}
 	}

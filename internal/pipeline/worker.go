@@ -63,7 +63,8 @@ func (w *worker) take(ctx context.Context, record *consume.Record) error {
 
 // formatAll is the step of a pipeline in which every record passes as it is.
 func (w *worker) formatAll(records []consume.Record) {
-	format, text := w.stages.Format, w.Text
+	format := w.stages.Format
+	text := w.Text
 	taken := len(records)
 	for i := 0; format != nil && i < taken; i++ {
 		longer, err := format(text, &records[i])

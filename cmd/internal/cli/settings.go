@@ -19,7 +19,8 @@ func ReadSettings(path, flag string, pairs []string) (client.Properties, error) 
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
-		if settings, err = client.ReadProperties(file); err != nil {
+		settings, err = client.ReadProperties(file)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}

@@ -35,12 +35,8 @@ func (r *Run) readGroups(ctx context.Context, catalog move.Catalog) (groups []st
 		if err != nil {
 			return nil, fmt.Errorf("group %q: %w", described.ID, err)
 		}
-		group := storedGroup{ID: described.ID}
-		for _, tp := range slices.SortedFunc(maps.Keys(commits), client.TopicPartition.Compare) {
-			if selected[tp] {
-				group.Offsets = append(group.Offsets, storedOffset{tp.Topic, tp.Partition, commits[tp]})
-			}
-		}
+		maps.DeleteFunc(commits, func(tp client.TopicPartition, _ int64) bool { return !selected[tp] })
+		group := storedGroupOf(described.ID, commits)
 		if len(group.Offsets) > 0 {
 			groups = append(groups, group)
 		}
@@ -59,13 +55,17 @@ func (m *manifest) updateGroups(current []storedGroup) {
 	}
 	m.Groups = []storedGroup{}
 	for id, commits := range byID {
-		group := storedGroup{ID: id}
-		for _, tp := range slices.SortedFunc(maps.Keys(commits), client.TopicPartition.Compare) {
-			group.Offsets = append(group.Offsets, storedOffset{tp.Topic, tp.Partition, commits[tp]})
-		}
-		m.Groups = append(m.Groups, group)
+		m.Groups = append(m.Groups, storedGroupOf(id, commits))
 	}
 	slices.SortFunc(m.Groups, func(a, b storedGroup) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func storedGroupOf(id string, commits move.Offsets) storedGroup {
+	group := storedGroup{ID: id}
+	for _, tp := range slices.SortedFunc(maps.Keys(commits), client.TopicPartition.Compare) {
+		group.Offsets = append(group.Offsets, storedOffset{tp.Topic, tp.Partition, commits[tp]})
+	}
+	return group
 }
 
 func (g storedGroup) commits() move.Offsets {

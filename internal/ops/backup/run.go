@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -164,11 +166,7 @@ func (r *Run) pump(ctx context.Context, pump *move.Pump) error {
 		if !errors.Is(err, move.ErrOvertaken) {
 			return err
 		}
-		var partitions []client.TopicPartition
-		for tp := range pump.Progress {
-			partitions = append(partitions, tp)
-		}
-		spans, err := r.Spans(ctx, r.Source, partitions)
+		spans, err := r.Spans(ctx, r.Source, slices.Collect(maps.Keys(pump.Progress)))
 		if err != nil {
 			return err
 		}

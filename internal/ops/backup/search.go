@@ -38,14 +38,14 @@ func (b *Backup) Search(ctx context.Context, q Query) (sources []pipeline.Source
 	if err != nil {
 		return nil, nil, err
 	}
-	hands := 1
+	readers := 1
 	if q.SideBySide {
-		hands = min(runtime.GOMAXPROCS(0), len(partitions))
+		readers = min(runtime.GOMAXPROCS(0), len(partitions))
 	}
 	remaining := new(atomic.Int64)
-	for hand := range hands {
+	for first := range readers {
 		from, ends := move.Offsets{}, move.Offsets{}
-		for i := hand; i < len(partitions); i += hands {
+		for i := first; i < len(partitions); i += readers {
 			tp := partitions[i]
 			from[tp], err = b.startOf(ctx, q, tp, spans[tp])
 			if err != nil {
@@ -98,7 +98,8 @@ func (b *Backup) startOf(ctx context.Context, q Query, tp client.TopicPartition,
 // findLast returns the offset of the first of the last count records before end. It reads the files that may have
 // them twice: to count their records, and to pass those that are too many.
 func (b *Backup) findLast(ctx context.Context, tp client.TopicPartition, end, count int64) (int64, error) {
-	from, certain := end, int64(0)
+	from := end
+	var certain int64
 	for _, file := range slices.Backward(b.log(tp).Files) {
 		if certain < count && file.From < end {
 			from = file.From

@@ -115,7 +115,8 @@ func (c *comparer) run(ctx context.Context) error {
 
 // step accounts for the next record of one side, or of both.
 func (c *comparer) step(ctx context.Context, a, b *side) error {
-	expected, copied := int64(math.MaxInt64), true
+	expected := int64(math.MaxInt64)
+	copied := true
 	switch source := a.Current.Offset; {
 	case a.ended:
 	case c.chunks == nil:

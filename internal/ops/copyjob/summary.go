@@ -55,7 +55,8 @@ func (j *Job) Summary() Summary {
 			topic.LeftOut = r.leftOut
 		}
 		for _, tp := range r.source.List() {
-			key, span := j.plan.key(tp), j.plan.spans[tp]
+			key := j.plan.key(tp)
+			span := j.plan.spans[tp]
 			now, _, found := j.latest.find(key)
 			if !found {
 				now.Progress = span.Begin()

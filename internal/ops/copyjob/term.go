@@ -130,7 +130,8 @@ func (t *term) Write(ctx context.Context, out move.Output) error {
 	if err := t.begin(ctx); err != nil {
 		return err
 	}
-	p, runs := t.partitions[out.Source], slices.Clone(out.Runs)
+	p := t.partitions[out.Source]
+	runs := slices.Clone(out.Runs)
 	to := client.TopicPartition{Topic: p.key.Target, Partition: out.Partition}
 	err := t.producer.SendBatch(ctx, to, out.Batch, func(result produce.Result) { t.acknowledge(p, runs, result) })
 	if err != nil {

@@ -28,7 +28,7 @@ type Trend struct {
 type Tracker struct {
 	ends    rate.Meter[client.TopicPartition]
 	commits rate.Meter[place]
-	// waiting follows the commits only while they have a lag, so that a quiet spell does not count as being stuck.
+	// waiting follows the commits only while they have a lag, so that a quiet time does not count as being stuck.
 	waiting rate.Meter[place]
 }
 

@@ -117,7 +117,8 @@ func (r *rebatcher) staysWhole(b consume.Batch) bool {
 }
 
 func (r *rebatcher) append(next *record.Record, codec kafka.Compression) error {
-	b, size := r.batchFor(next.Key), next.Size()
+	b := r.batchFor(next.Key)
+	size := next.Size()
 	if len(b.runs) > 0 {
 		last := b.runs[len(b.runs)-1]
 		// A skip may lengthen the record's offset by some bytes, but only in a backup, which has no limit.
@@ -145,7 +146,8 @@ func (r *rebatcher) append(next *record.Record, codec kafka.Compression) error {
 }
 
 func (r *rebatcher) batchFor(key []byte) *openBatch {
-	slot, partition := int32(0), r.source.Partition
+	var slot int32
+	partition := r.source.Partition
 	if count := r.shape.Repartition; count > 0 {
 		partition %= count // Records without a key stay together, and so in their order.
 		if key != nil {

@@ -106,18 +106,18 @@ func (r *readers) openSideBySide(ctx context.Context) error {
 	}
 	_ = r.close(ctx) // Without a group it has nothing to fail at.
 
-	hands := make([][]client.TopicPartition, min(runtime.GOMAXPROCS(0), len(ends), mostReaders))
+	shares := make([][]client.TopicPartition, min(runtime.GOMAXPROCS(0), len(ends), mostReaders))
 	for i, tp := range slices.SortedFunc(maps.Keys(ends), client.TopicPartition.Compare) {
-		hands[i%len(hands)] = append(hands[i%len(hands)], tp)
+		shares[i%len(shares)] = append(shares[i%len(shares)], tp)
 	}
 	config := r.config
-	config.BufferMemory = max(config.BufferMemory/len(hands), leastBuffer)
-	for _, hand := range hands {
+	config.BufferMemory = max(config.BufferMemory/len(shares), leastBuffer)
+	for _, share := range shares {
 		reader, err := r.add(config)
 		if err != nil {
 			return err
 		}
-		if err := reader.Assign(hand...); err != nil {
+		if err := reader.Assign(share...); err != nil {
 			return err
 		}
 	}
