@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,60 +16,19 @@ import (
 	"github.com/kgo-cli/kgo/internal/schema/plain"
 )
 
-// base is what the names of references are relative to. Nothing is ever fetched from an address.
-const base = "schema:///"
-
 // Schema is safe for concurrent use.
 type Schema struct{ resolved *library.Resolved }
 
 // Parse reads a schema, with the schemas that it refers to by their names.
 func Parse(text string, references map[string]string) (*Schema, error) {
-	root, err := parse(text)
+	resolved, documents, err := resolve(text, references)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := root.Resolve(&library.ResolveOptions{
-		BaseURI: base + "root",
-		Loader: func(address *url.URL) (*library.Schema, error) {
-			text, ok := find(references, address.String())
-			if !ok {
-				return nil, errors.New("it is not among the schema's references")
-			}
-			return parse(text)
-		},
-	})
-	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), base, ""))
+	if err := checkLoops(documents); err != nil {
+		return nil, err
 	}
 	return &Schema{resolved: resolved}, nil
-}
-
-// find takes the reference with the longest name that an address ends in, since names are mostly relative.
-func find(references map[string]string, address string) (text string, ok bool) {
-	longest := 0
-	for name, candidate := range references {
-		end := strings.TrimLeft(name, "./")
-		if len(name) > longest && (address == name || strings.HasSuffix(address, "/"+end)) {
-			longest = len(name)
-			text = candidate
-		}
-	}
-	return text, longest > 0
-}
-
-// parse reads a schema as one of the two drafts that the library has. Without "$schema" it is draft 7, as in
-// Confluent's registry.
-func parse(text string) (*library.Schema, error) {
-	schema := new(library.Schema)
-	if err := json.Unmarshal([]byte(text), schema); err != nil {
-		return nil, err
-	}
-	if strings.Contains(schema.Schema, "/draft/20") {
-		schema.Schema = "https://json-schema.org/draft/2020-12/schema"
-	} else {
-		schema.Schema = "http://json-schema.org/draft-07/schema#"
-	}
-	return schema, checkLoops(text)
 }
 
 // References returns the names of the other schemas that a schema refers to.

@@ -2,80 +2,82 @@ package jsonschema
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
-	"github.com/kgo-cli/kgo/internal/schema/plain"
+	library "github.com/google/jsonschema-go/jsonschema"
 )
 
-// loopFinder looks for a "$ref" that leads back to itself without going down into the record. The library would
-// follow it until the program's stack runs out. Only pointers within one schema are followed.
+// loopFinder looks for a reference that leads back to itself without going down into the record. The library would
+// follow it until the program's stack runs out.
 type loopFinder struct {
-	root plain.Value
-	// done is false for the references that are being followed.
-	done map[string]bool
+	index index
+	root  *library.Schema
+	// done is false for the schemas on the way from one that starts on a value to the one in hand.
+	done map[*library.Schema]bool
+	// waiting are schemas that start on a value, and have not been looked at.
+	waiting []*library.Schema
 }
 
-func checkLoops(text string) error {
-	root, err := plain.Parse([]byte(text))
-	if err != nil {
-		return err
+// checkLoops looks at all that a record can reach from the first document.
+func checkLoops(documents []document) error {
+	root := documents[0].root
+	f := loopFinder{
+		index: newIndex(documents), root: root, done: map[*library.Schema]bool{}, waiting: []*library.Schema{root},
 	}
-	return loopFinder{root: root, done: map[string]bool{}}.everywhere(root)
-}
-
-func (f loopFinder) everywhere(v plain.Value) error {
-	if v.Key == "$ref" {
-		return f.follow(v.Text)
-	}
-	for _, item := range v.Items {
-		if err := f.everywhere(item); err != nil {
+	for len(f.waiting) > 0 {
+		next := f.waiting[0]
+		f.waiting = f.waiting[1:]
+		if err := f.visit(next, ""); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f loopFinder) follow(reference string) error {
-	done, seen := f.done[reference]
-	switch {
-	case seen && !done:
-		return fmt.Errorf("the $ref %q leads back to itself", reference)
-	case seen || reference != "#" && !strings.HasPrefix(reference, "#/"):
+// visit goes through the schemas that apply to the same value as s. via is the last reference that was followed.
+func (f *loopFinder) visit(s *library.Schema, via string) error {
+	done, seen := f.done[s]
+	if done {
 		return nil
 	}
-	target := f.root
-	for _, step := range strings.Split(reference, "/")[1:] {
-		if i, err := strconv.Atoi(step); err == nil && target.Kind == plain.Array && 0 <= i && i < len(target.Items) {
-			target = target.Items[i]
-		} else {
-			target = target.Get(unescape(step))
-		}
+	if seen {
+		return fmt.Errorf("the $ref %q leads back to itself", via)
 	}
-	f.done[reference] = false
-	err := f.inPlace(target)
-	f.done[reference] = true
-	return err
-}
+	f.done[s] = false
+	defer func() { f.done[s] = true }()
 
-// inPlace visits the schemas that apply to the same value as schema does.
-func (f loopFinder) inPlace(schema plain.Value) error {
-	var inner []plain.Value
-	for _, keyword := range schema.Items {
-		switch keyword.Key {
-		case "not", "if", "then", "else":
-			inner = append(inner, keyword)
-		case "allOf", "anyOf", "oneOf", "dependencies", "dependentSchemas":
-			inner = append(inner, keyword.Items...)
-		}
-	}
-	for _, schema := range inner {
-		if err := f.inPlace(schema); err != nil {
+	if s.Ref != "" {
+		err := f.follow(s.Ref, f.index.targets(s, s.Ref))
+		if err != nil || f.root.Schema == draft7 { // That draft ignores all that is beside a "$ref".
 			return err
 		}
 	}
-	return f.follow(schema.Get("$ref").Text)
+	if s.DynamicRef != "" {
+		if err := f.follow(s.DynamicRef, f.index.dynamicTargets(f.root, s)); err != nil {
+			return err
+		}
+	}
+	for _, sub := range subschemasOf(s) {
+		switch sub.scope {
+		case sameValue:
+			if err := f.visit(sub.schema, via); err != nil {
+				return err
+			}
+		case innerValue:
+			f.waiting = append(f.waiting, sub.schema)
+		case noValue:
+		}
+	}
+	return nil
 }
 
-// unescape reads a step of a JSON pointer.
-func unescape(step string) string { return strings.NewReplacer("~1", "/", "~0", "~").Replace(step) }
+func (f *loopFinder) follow(reference string, targets []*library.Schema) error {
+	if len(targets) == 0 { // The library lets a pointer to a missing keyword pass, and panics at the first record.
+		return fmt.Errorf("the $ref %q leads to no schema", reference)
+	}
+	for _, target := range targets {
+		if err := f.visit(target, reference); err != nil {
+			return err
+		}
+	}
+	return nil
+}
