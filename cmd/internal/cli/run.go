@@ -41,7 +41,7 @@ func (c *invocation) run(ctx context.Context, flags *pflag.FlagSet) error {
 
 	misses := missesOf(result)
 	for _, miss := range misses {
-		c.env.Notice("ASSERTION FAILED: " + miss)
+		c.env.Remark("ASSERTION FAILED: " + miss)
 	}
 	if err == nil && len(misses) > 0 {
 		return CheckFailed

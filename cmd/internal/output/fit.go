@@ -154,3 +154,23 @@ func Wrap(text string, width int) string {
 	}
 	return out.String()
 }
+
+// breakAtSpaces indents the lines that it adds. Unlike [Wrap], it keeps every name and path whole.
+func breakAtSpaces(text string, width int) string {
+	const indent = "  "
+	var lines []string
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		parts := strings.Split(paragraph, " ")
+		line := parts[0]
+		for _, word := range parts[1:] {
+			if word != "" && twwidth.Width(line+" "+word) > width {
+				lines = append(lines, line)
+				line = indent + word
+			} else {
+				line += " " + word
+			}
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}

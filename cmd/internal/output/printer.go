@@ -58,14 +58,24 @@ func (p *Printer) Notice(line string) {
 	_, _ = io.WriteString(p.Stderr, line+"\n")
 }
 
-// LogError writes err to standard error as the Java tools log one, without the stack.
-func (p *Printer) LogError(err error) { p.log("ERROR", Thrown(err)) }
+// Remark is [Printer.Notice] for a sentence that people read. A terminal would break it inside a word, so there it is
+// broken at spaces. It stays one line if either stream is redirected, since a script may then be reading.
+func (p *Printer) Remark(sentence string) {
+	if p.ShowProgress && p.Width > 0 {
+		sentence = breakAtSpaces(sentence, p.Width)
+	}
+	p.Notice(sentence)
+}
 
-// LogWarning is [Printer.LogError] for what does not fail the command.
-func (p *Printer) LogWarning(message string) { p.log("WARN", message) }
+// LogError writes err to standard error as the Java tools log one, without the stack. It is always one line, since
+// errors are searched for, and may hold a command to copy.
+func (p *Printer) LogError(err error) { p.Notice(p.logLine("ERROR", Thrown(err))) }
 
-func (p *Printer) log(level, message string) {
-	p.Notice(fmt.Sprintf("[%s] %s %s", p.Now().Format("2006-01-02 15:04:05,000"), level, message))
+// LogWarning is a [Printer.Remark] in the form of Java's log, for what does not fail the command.
+func (p *Printer) LogWarning(message string) { p.Remark(p.logLine("WARN", message)) }
+
+func (p *Printer) logLine(level, message string) string {
+	return fmt.Sprintf("[%s] %s %s", p.Now().Format("2006-01-02 15:04:05,000"), level, message)
 }
 
 // Thrown is err's text, after the name of the Java exception that scripts know it by.

@@ -81,7 +81,7 @@ func (o *Options) Run(
 	apply func(context.Context, ...admin.OffsetReset) []admin.ResetGroup,
 ) (output.Result, error) {
 	if !o.execute && !tool.Env.DryRun {
-		tool.Env.Notice("WARN: No action will be performed as the --execute option is missing.")
+		tool.Env.Remark("WARN: No action will be performed as the --execute option is missing.")
 	}
 	result := resets{Executed: o.execute, kind: tool.Kind, export: o.export}
 	result.withGroup = scope.AllGroups || len(scope.Groups) != 1
@@ -135,7 +135,7 @@ func (o *Options) review(env *cli.Env, result *resets, group admin.ResetGroup) {
 			const remark = "\nWarn: Partition %d from topic %s is empty. Falling back to latest known offset."
 			result.remarks = append(result.remarks, fmt.Sprintf(remark, p.Partition, p.Topic))
 		default:
-			env.Notice(fmt.Sprintf("WARN: %v has no offset %d, so it gets %d.", p.TopicPartition, p.Wanted, p.To))
+			env.Remark(fmt.Sprintf("WARN: %v has no offset %d, so it gets %d.", p.TopicPartition, p.Wanted, p.To))
 		}
 	}
 }

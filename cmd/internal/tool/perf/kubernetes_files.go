@@ -36,7 +36,7 @@ func (o *kubernetesOptions) shipFiles(run *runOptions, args []string) ([]string,
 		}
 	}
 	for _, note := range run.notes {
-		o.env.Notice("NOTE: " + output.Harmless(note))
+		o.env.Remark("NOTE: " + output.Harmless(note))
 	}
 
 	o.job.Files = map[string][]byte{}

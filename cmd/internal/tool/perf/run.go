@@ -109,7 +109,7 @@ func (o *runOptions) run(ctx context.Context) (output.Result, error) {
 	}
 	o.connectAsDriverSays()
 	for _, note := range o.notes {
-		o.env.Notice("NOTE: " + output.Harmless(note))
+		o.env.Remark("NOTE: " + output.Harmless(note))
 	}
 	var planned []plannedLoad
 	for i, l := range o.loads {
