@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-cli/kgo/cmd/internal/cli"
@@ -69,7 +70,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) fixture {
-	brokers, err := kfake.NewCluster(kfake.ClusterID("prod-id"), kfake.SeedTopics(3, "orders"),
+	brokers, err := kfake.NewCluster(kfake.ClusterID("prod-id"), kfake.SeedTopics(3, "orders", "payments"),
 		kfake.AllowAutoTopicCreation())
 	kafkatest.Must(t, err)
 	t.Cleanup(brokers.Close)
@@ -83,10 +84,16 @@ func newFixture(t *testing.T) fixture {
 		kafkatest.Must(t, os.WriteFile(filepath.Join(f.work, name), []byte(text), 0o600))
 	}
 	kafkatest.Fill(t, f.brokers, "orders", 3, 2)
+	checkout := kafkatest.Peer(t, f.brokers, kgo.TransactionalID("checkout"), kgo.TransactionTimeout(10*time.Minute),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	kafkatest.Must(t, checkout.BeginTransaction())
+	kafkatest.Must(t, checkout.ProduceSync(t.Context(), &kgo.Record{Topic: "payments"}).FirstErr())
 	variables := map[string]string{connect.BootstrapVariable: f.brokers[0], connect.RegistryVariable: f.registry}
 	unprotected := &guarded{fixture: f, variables: variables}
 	for _, line := range []string{
 		"groups --reset-offsets --group billing --topic orders --to-latest --execute",
+		"share-groups --reset-offsets --group workers --topic orders --to-latest --execute",
+		"client-metrics --alter --name all --metrics *",
 		"configs --alter --user alice --add-config SCRAM-SHA-256=[password=secret]",
 		"acls --add --allow-principal User:alice --operation Read --topic orders",
 		"backup --topic orders --dir $WORK/backup",

@@ -66,8 +66,8 @@ func TestNoCommandGetsPastAProtection(t *testing.T) {
 			t.Parallel()
 			hasDryRun := command.Flags().Lookup("dry-run") != nil
 			checkReadOnly(t, unchanging.guard(t, contextfile.ReadOnly), kind, line, hasDryRun)
-			if kind == "changes" || kind == "destroys" {
-				checkConfirm(t, kind == "destroys", line)
+			if kind == "changes" || kind == "destroys" || kind == "asks" {
+				checkConfirm(t, kind, line)
 			}
 		})
 	}
@@ -82,6 +82,7 @@ func checkReadOnly(t *testing.T, g *guarded, kind, line string, hasDryRun bool) 
 		"reads":    code == 0,
 		"changes":  code == 1 && strings.Contains(printed, refusal),
 		"destroys": code == 1 && strings.Contains(printed, refusal),
+		"asks":     code == 1,
 		"fails":    code == 1,
 	}
 	if !right[kind] {
@@ -97,16 +98,20 @@ func checkReadOnly(t *testing.T, g *guarded, kind, line string, hasDryRun bool) 
 	}
 }
 
-func checkConfirm(t *testing.T, destroys bool, line string) {
+func checkConfirm(t *testing.T, kind, line string) {
 	g := newFixture(t).guard(t, contextfile.Confirm)
-	if destroys {
+	if kind != "changes" {
 		changed, printed := g.runUntilAChange(line)
 		if changed || !strings.Contains(printed, unconfirmed) || !strings.Contains(printed, "This will ") {
 			t.Fatalf("without --yes the cluster got %v:\n%s", g.arrived(), printed)
 		}
 		line += " --yes"
 	}
-	if changed, printed := g.runUntilAChange(line); !changed {
+	changed, printed := g.runUntilAChange(line)
+	if strings.Contains(printed, unconfirmed) {
+		t.Errorf("%s wants to be confirmed:\n%s", line, printed)
+	}
+	if !changed && kind != "asks" {
 		t.Errorf("%s changes nothing on a cluster that only wants confirmation:\n%s", line, printed)
 	}
 }
