@@ -83,6 +83,7 @@ func FuzzRecord(f *testing.F) {
 	}
 	coordinators := []decode.Coordinator{decode.Offsets(), decode.TransactionLog(), decode.ShareGroupState()}
 	metadata := decode.ClusterMetadata()
+	remote := decode.RemoteLogMetadata()
 	f.Fuzz(func(t *testing.T, key, value []byte) {
 		check := func(text []byte, err error) {
 			if err == nil && (!json.Valid(text) || len(text) > 100+50*(len(key)+len(value))) {
@@ -94,6 +95,11 @@ func FuzzRecord(f *testing.F) {
 			check(coordinator.AppendValue(nil, key, value))
 		}
 		check(metadata.AppendValue(nil, value))
+		if document, err := remote.AppendValue(nil, value); err == nil {
+			if _, err := decode.AppendRemoteText(nil, document); err != nil {
+				t.Errorf("%s: %v", document, err)
+			}
+		}
 		if control, err := decode.ReadControl(key, value); control.Data != nil {
 			check(control.Data, err)
 		}

@@ -6,13 +6,13 @@ import (
 	"maps"
 )
 
-// metadataType is one kind of record in KRaft's log. Its name lacks the _RECORD that all end in.
+// metadataType is one kind of metadata record. Its name lacks the _RECORD that all end in.
 type metadataType struct {
 	name  string
 	value message
 }
 
-// Metadata decodes the records of __cluster_metadata and of its snapshots.
+// Metadata decodes the records of __cluster_metadata and of its snapshots, or those of __remote_log_metadata.
 type Metadata struct {
 	types map[int]metadataType
 }

@@ -112,10 +112,12 @@ func appendString(out, text []byte) []byte {
 }
 
 func transactionState(id int8) string {
-	names := [...]string{
-		"Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort", "Dead",
-		"PrepareEpochFence",
-	}
+	return stateName(id, "Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort", "Dead",
+		"PrepareEpochFence")
+}
+
+// stateName is the number itself for a state of a later release.
+func stateName(id int8, names ...string) string {
 	if id < 0 || int(id) >= len(names) {
 		return strconv.Itoa(int(id))
 	}

@@ -32,6 +32,8 @@ const (
 	text
 	raw
 	document // of JSON
+	// described is a document that Java prints in words of its own.
+	described
 	tombstone
 	// complaint is Java's sentence for a record that it skips.
 	complaint
@@ -42,6 +44,8 @@ type part struct {
 	form form
 	// data lies in the record or in buffer.
 	data, buffer []byte
+	// description is Java's text for a part that is described.
+	description []byte
 }
 
 // keep takes what was appended to p.buffer[:0].
@@ -62,9 +66,7 @@ func (c *content) clear() {
 type decoder func(*logfile.Record, *content) error
 
 func (o *options) chooseDecoder(rules *cli.Rules) {
-	rules.Check(!rules.Has(remoteMetadataFlag),
-		"kgo has no --"+remoteMetadataFlag+"; --print-data-log --output json gives the records' bytes")
-	whole := []string{offsetsFlag, transactionsFlag, shareStateFlag, metadataFlag}
+	whole := []string{offsetsFlag, transactionsFlag, shareStateFlag, metadataFlag, remoteMetadataFlag}
 	o.printData = o.printData || rules.Has(whole...) || rules.Has("key-decoder-class", "value-decoder-class")
 	rules.Excludes("key-decoder-class", whole...)
 	rules.Excludes("value-decoder-class", whole...)
@@ -77,6 +79,8 @@ func (o *options) chooseDecoder(rules *cli.Rules) {
 		o.decoder = coordinatorDecoder(decode.ShareGroupState())
 	case metadataFlag:
 		o.decoder = metadataDecoder(decode.ClusterMetadata())
+	case remoteMetadataFlag:
+		o.decoder = remoteDecoder(decode.RemoteLogMetadata())
 	default:
 		key, err := classNamed(o.keyClass)
 		rules.Refuse("--key-decoder-class", err)
@@ -163,6 +167,25 @@ func metadataDecoder(metadata decode.Metadata) decoder {
 			return err
 		}
 		c.value.keep(document, value)
+		return nil
+	}
+}
+
+func remoteDecoder(metadata decode.Metadata) decoder {
+	return func(r *logfile.Record, c *content) error {
+		if r.Value == nil {
+			c.value.form = tombstone
+			return nil
+		}
+		value, err := metadata.AppendValue(c.value.buffer[:0], r.Value)
+		if err == nil {
+			c.value.description, err = decode.AppendRemoteText(c.value.description[:0], value)
+		}
+		if err != nil {
+			c.value.keep(complaint, fmt.Appendf(nil, "Error at offset %d, skipping. %v", r.Offset, err))
+			return err
+		}
+		c.value.keep(described, value)
 		return nil
 	}
 }

@@ -61,7 +61,7 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.Bool(transactionsFlag, false, "decode the records of __transaction_state")
 	flags.Bool(shareStateFlag, false, "decode the records of __share_group_state")
 	flags.Bool(metadataFlag, false, "decode the records of __cluster_metadata and its snapshots")
-	cli.Obsolete(flags, remoteMetadataFlag)
+	flags.Bool(remoteMetadataFlag, false, "decode the records of __remote_log_metadata")
 	flags.StringVar(&o.keyClass, "key-decoder-class", "", "`class` that reads keys: "+decoderClasses)
 	flags.StringVar(&o.valueClass, "value-decoder-class", "", "`class` that reads values, as for keys")
 	cli.OptionalValue(flags, "key-decoder-class")

@@ -75,6 +75,16 @@ func TestABrokersFilesAreDumpedAsJavaDumpsThem(t *testing.T) {
 	}
 }
 
+func TestRemoteLogMetadataIsDumpedAsJavaDumpsIt(t *testing.T) {
+	t.Chdir(samples)
+	want, err := os.ReadFile("__remote_log_metadata-0.java.txt")
+	kafkatest.Must(t, err)
+	code, got, stderr := run(t, "--remote-log-metadata-decoder", "--files", "__remote_log_metadata-0/"+first+".log")
+	if code != 0 || got != string(want) {
+		t.Errorf("exit code %d\n%s%s", code, got, stderr)
+	}
+}
+
 func with(data []byte, at int, values ...byte) []byte {
 	changed := slices.Clone(data)
 	copy(changed[at:], values)

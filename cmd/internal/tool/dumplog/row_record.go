@@ -94,6 +94,8 @@ func (p *part) appendJava(line []byte, label string) []byte {
 	switch p.form {
 	case tombstone:
 		return append(line, "<DELETE>"...)
+	case described:
+		return append(line, p.description...)
 	case text:
 		return javatext.Append(line, p.data)
 	default:
@@ -161,7 +163,7 @@ func (p *part) json() (value json.RawMessage, encoded string) {
 		return nil, ""
 	case p.form == null || p.form == tombstone:
 		return json.RawMessage("null"), ""
-	case p.form == document:
+	case p.form == document || p.form == described:
 		return p.data, ""
 	case utf8.Valid(p.data):
 		return json.RawMessage(output.CompactJSON(string(p.data))), ""
