@@ -98,6 +98,7 @@ func (o *Options) Run(
 			result.fail(anygroup.Refusal{Err: err})
 		}
 	}
+	o.warnOfOtherGroups(tool.Env, scope.Groups)
 	if err := o.confirm(ctx, tool, wanted, scope.Topics); err != nil {
 		return nil, err
 	}
@@ -137,5 +138,17 @@ func (o *Options) review(env *cli.Env, result *resets, group admin.ResetGroup) {
 		default:
 			env.Remark(fmt.Sprintf("WARN: %v has no offset %d, so it gets %d.", p.TopicPartition, p.Wanted, p.To))
 		}
+	}
+}
+
+// warnOfOtherGroups tells of a file's rows that go unused, since a mistyped group would leave a reset half done.
+func (o *Options) warnOfOtherGroups(env *cli.Env, groups []string) {
+	switch others := o.otherGroups(groups); len(others) {
+	case 0:
+	case 1:
+		env.LogWarning(fmt.Sprintf("%s has rows for 1 group that is not reset: %q", o.file, others[0]))
+	default:
+		env.LogWarning(fmt.Sprintf("%s has rows for %d groups that are not reset, such as %q", o.file, len(others),
+			others[0]))
 	}
 }

@@ -3,6 +3,7 @@
 package reset
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,15 @@ func (t *Target) For(group string) (target admin.OffsetTarget, planned bool) {
 		return t.forAll, true
 	}
 	return admin.ToPlan(t.plan[group]), t.plan[group] != nil
+}
+
+// otherGroups returns the groups that the file has rows for, beside those given.
+func (t *Target) otherGroups(given []string) []string {
+	others := maps.Clone(t.plan)
+	for _, group := range given {
+		delete(others, group)
+	}
+	return slices.Sorted(maps.Keys(others))
 }
 
 // ByTime is true if the offsets are looked up by a time.

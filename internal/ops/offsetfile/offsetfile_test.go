@@ -67,6 +67,10 @@ func TestSpreadsheetsGiveTheCleanFilesResult(t *testing.T) {
 		"t;1;5\r\nu;0;7\r\n",
 		"\r\n;;;\r\nGroup;Topic;Partition;Offset\r\na,b;t;1;5;\r\n\"a,b\"; u ;0;7",
 		"t\t1\t5\nu\t0\t7\n",
+		"t,1,5\ru,0,7\r",
+		"\rTopic;Partition;Offset\rt;1;5\r\ru;0;7",
+		"sep=;\r\nt;1;5\r\nu;0;7\r\n",
+		"\"SEP=|\"\ntopic|partition|offset\nt|1|5\nu|0|7\n",
 		"note\ttopic\tpartition\toffset\tgroup\n\tt\t1\t5\ta,b\nx, y, z\tu\t0\t7\ta,b\n",
 	} {
 		if read, err := parse(strings.NewReader(text), "a,b"); !reflect.DeepEqual(read, want) {

@@ -104,6 +104,8 @@ func (p Plan) add(row []string, soleGroup string) error {
 		row[0] = unguard(row[0])
 	case len(row) == 3 && soleGroup != "":
 		row = slices.Insert(row, 0, soleGroup)
+	case len(row) == 1:
+		return fmt.Errorf("%.40q is not a row of topic, partition and offset, %s", row[0], between)
 	case soleGroup != "":
 		return fmt.Errorf("it has %d columns, but needs topic, partition and offset, %s", len(row), between)
 	default:

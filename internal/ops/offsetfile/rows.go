@@ -1,10 +1,11 @@
 package offsetfile
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -13,21 +14,47 @@ type rowReader struct {
 	csv    *csv.Reader
 	budget *io.LimitedReader // of the row that is being read
 	line   int
+	// skipsRow is true until a first row such as sep=; has passed, by which Excel is told the separator.
+	skipsRow bool
 }
 
 func newRowReader(text io.Reader) *rowReader {
-	var start strings.Builder
-	firstLines := bufio.NewScanner(io.TeeReader(io.LimitReader(text, maxRowBytes), &start))
-	for firstLines.Scan() && strings.TrimSpace(firstLines.Text()) == "" {
-		continue
-	}
 	// An error of text comes again when the rest is read.
-	budget := &io.LimitedReader{R: io.MultiReader(strings.NewReader(start.String()), text)}
-	reader := csv.NewReader(budget)
-	reader.Comma = separatorOf(firstLines.Text())
-	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = reader.Comma != '\t'
-	return &rowReader{csv: reader, budget: budget}
+	start, _ := io.ReadAll(io.LimitReader(text, maxRowBytes))
+	text = io.MultiReader(bytes.NewReader(start), text)
+	if !bytes.Contains(start, []byte("\n")) && bytes.Contains(start, []byte("\r")) {
+		text = returnsAsNewlines{text}
+	}
+	var firstLine []byte
+	for line := range bytes.FieldsFuncSeq(start, func(c rune) bool { return c == '\r' || c == '\n' }) {
+		if len(bytes.TrimSpace(line)) > 0 {
+			firstLine = line
+			break
+		}
+	}
+	budget := &io.LimitedReader{R: text}
+	r := &rowReader{csv: csv.NewReader(budget), budget: budget}
+	r.csv.Comma = separatorOf(string(firstLine))
+	if named := regexp.MustCompile(`(?i)^"?sep=([,;|\t])"?$`).FindSubmatch(firstLine); named != nil {
+		r.csv.Comma = rune(named[1][0])
+		r.skipsRow = true
+	}
+	r.csv.FieldsPerRecord = -1
+	r.csv.TrimLeadingSpace = r.csv.Comma != '\t'
+	return r
+}
+
+// returnsAsNewlines reads a file whose lines end in a lone CR, as Excel's "CSV (Macintosh)" does.
+type returnsAsNewlines struct{ text io.Reader }
+
+func (r returnsAsNewlines) Read(into []byte) (int, error) {
+	n, err := r.text.Read(into)
+	for i, c := range into[:n] {
+		if c == '\r' {
+			into[i] = '\n'
+		}
+	}
+	return n, err
 }
 
 // separatorOf is the first separator that gives a line the three columns that every row has.
@@ -60,7 +87,11 @@ func (r *rowReader) next() ([]string, error) {
 		for len(row) > 0 && row[len(row)-1] == "" {
 			row = row[:len(row)-1]
 		}
-		if len(row) > 0 {
+		switch {
+		case len(row) == 0:
+		case r.skipsRow:
+			r.skipsRow = false
+		default:
 			return row, nil
 		}
 	}
