@@ -157,6 +157,25 @@ func TestFilesWithReferences(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNoSchemaIsRefusedByItsLine(t *testing.T) {
+	for _, test := range []struct{ name, text, want string }{
+		{"a.avsc", "{\"type\": \"enum\",\n\"name\": \"A\",\n}", "line 3 is not valid JSON"},
+		{"a.avsc", "// A comment\n\"string\"", "line 1 is not valid JSON"},
+		{"a.json", "// A comment\n{}", "line 1 is not valid JSON"},
+		{"a.json", "{\"type\": \"object\",\n}", "line 2 is not valid JSON"},
+		{"a.avsc", " \n", "the schema is empty"},
+		{"a.json", "", "the schema is empty"},
+	} {
+		path := filepath.Join(t.TempDir(), test.name)
+		if err := os.WriteFile(path, []byte(test.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := schema.ReadFile(path); !strings.Contains(fmt.Sprint(err), test.want) {
+			t.Errorf("%s with %q: got %v, want %s", test.name, test.text, err, test.want)
+		}
+	}
+}
+
 func TestTextWithRegisteredReferences(t *testing.T) {
 	registry, _ := newRegistry(t)
 	register(t, registry, "states", schema.Avro, `{"type":"enum","name":"State","symbols":["NEW"]}`)

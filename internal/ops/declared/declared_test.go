@@ -103,6 +103,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	for _, c := range [][2]string{
 		{topics + "- name: a\n  partitons: 3", `:4: a topic has no key "partitons"; did you mean partitions?`},
 		{topics + "- name: a\n  replicationFactor: 3", "did you mean replication_factor?"},
+		{topics + "- name:\u00a0a\n  partitions: 3", ":3: the line has a no-break space"},
 		{topics + "- name: a\n\tpartitions: 3", ":4: the line is indented with a tab"},
 		{topics + "- name: a\n- name: a", `:4: the topic "a" is already declared at standard input:3`},
 		{topics + "- name: a\n---\n" + strimzi, `:5: the topic "a" is already declared`},

@@ -9,9 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -129,21 +127,10 @@ func (r *reader) addFile(path string, text []byte) error {
 	return r.err
 }
 
-// explainSyntax names the usual causes, which the library's words hide.
+// explainSyntax puts the file's name and the line before the cause.
 func explainSyntax(file string, text []byte, err error) error {
-	lineAt := func(offset int) Position {
-		return Position{File: file, Line: 1 + bytes.Count(text[:offset], []byte("\n"))}
-	}
-	if tab := regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`).FindIndex(text); tab != nil {
-		return fmt.Errorf("%v: the line is indented with a tab, and YAML allows only spaces", lineAt(tab[0]))
-	}
-	if star := regexp.MustCompile(`(?m)^[^#\n]*: +\* *\r?$`).FindIndex(text); star != nil {
-		return fmt.Errorf(`%v: a * needs quotes in YAML: "*"`, lineAt(star[1]))
-	}
-	for offset, c := range string(text) {
-		if c == 0 || c == utf8.RuneError {
-			return fmt.Errorf("%v: the text is not UTF-8; save it as that", lineAt(offset))
-		}
+	if line, cause := textfile.YAMLSlip(text); line > 0 {
+		return fmt.Errorf("%v: %s", Position{File: file, Line: line}, cause)
 	}
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, hasLine := strings.CutPrefix(cause, "line "); hasLine {

@@ -3,6 +3,8 @@
 package codec
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -81,7 +83,23 @@ func (s *Source) Compile() (c Codec, err error) {
 	default:
 		err = fmt.Errorf("the format %q is not %s, %s or %s", s.Format, Avro, Protobuf, JSONSchema)
 	}
+	if err != nil && (s.Format == Avro || s.Format == JSONSchema) {
+		err = cmp.Or(syntaxError(s.Text), err)
+	}
 	return c, err
+}
+
+// syntaxError names the line at which a text stops being JSON, where the parsers give at best a byte's offset.
+func syntaxError(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("the schema is empty")
+	}
+	syntax, found := errors.AsType[*json.SyntaxError](plain.Check([]byte(text)))
+	if !found {
+		return nil
+	}
+	line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+	return fmt.Errorf("line %d is not valid JSON: %w", line, syntax)
 }
 
 // Check is [Source.Compile] with nothing left for later.

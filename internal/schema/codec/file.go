@@ -75,6 +75,10 @@ func formatOf(name, text string) Format {
 		return Avro
 	case ".proto":
 		return Protobuf
+	case ".json":
+		if Guess(text) == Protobuf { // It begins with something else than JSON, such as a comment.
+			return JSONSchema
+		}
 	}
 	return Guess(text)
 }

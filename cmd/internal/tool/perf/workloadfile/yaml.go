@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kgo-cli/kgo/internal/textfile"
 )
 
 // These are far above any real workload. Aliases count as what they stand for.
@@ -25,6 +27,9 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty")
 	} else if err != nil {
+		if line, cause := textfile.YAMLSlip(text); line > 0 {
+			return nil, fmt.Errorf("line %d: %s", line, cause)
+		}
 		return nil, err
 	}
 	if err := decoder.Decode(&another); !errors.Is(err, io.EOF) && (err != nil || another.Content[0].Tag != "!!null") {
