@@ -42,12 +42,13 @@ func briefOf(result *perf.Result) brief {
 
 func goalOf(result *perf.Result) string {
 	goals := slices.Clone(result.Goals)
+	var catchUps string
 	for _, part := range result.Parts {
 		for _, text := range part.Goals {
 			goals = append(goals, text+" for "+part.Name)
 		}
 		if part.CatchUp != nil {
-			goals = append(goals, part.Name+" catches up")
+			catchUps += ", and " + part.Name + " catches up"
 		}
 	}
 	list := strings.Join(goals, ", ")
@@ -55,6 +56,7 @@ func goalOf(result *perf.Result) string {
 	if list != "" {
 		with = ", with " + list
 	}
+	with += catchUps
 	switch {
 	case result.Setup.Kind == perf.KindSweep:
 		return "The settings with the best " + result.Setup.Settings["figure"] + with + "."

@@ -45,3 +45,13 @@ func TestABriefHasTheVerdictAndTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestALimitListsItsLoadsAsASentenceDoes(t *testing.T) {
+	for _, want := range []struct{ names, text string }{
+		{"a", "a"}, {"a b", "a and b"}, {"a b c", "a, b and c"}, {"a b c d e", "a, b, c and 2 more"},
+	} {
+		if got := fewOf(strings.Fields(want.names)); got != want.text {
+			t.Errorf("got %q, want %q", got, want.text)
+		}
+	}
+}

@@ -48,10 +48,14 @@ func limitOf(result *perf.Result, missedGoal bool) string {
 
 func fewOf(names []string) string {
 	const most = 3
-	if len(names) <= most {
-		return strings.Join(names, "; ")
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], "; "), len(names)-most)
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 // Who can be the limit.

@@ -103,7 +103,7 @@ func (all runs) notes() (notes []string) {
 
 // overview has first what fits on a phone.
 func (all runs) overview() *table {
-	t := newTable("Run", "Records/s", "p99, ms", "MiB/s", "Mean", "p50", "p95", "p99.9", "Max", "Timed from")
+	t := newTable("Run", "Records/s", "MiB/s", "p99, ms", "Mean", "p50", "p95", "p99.9", "Max", "Timed from")
 	for _, run := range all {
 		work := run.Measured().Throughput
 		span := run.Measured().Latency.Leading()
@@ -114,7 +114,7 @@ func (all runs) overview() *table {
 			}
 			return inMillis(latency)
 		}
-		t.add(run.name, whole(work.RecordsPerSecond()), timed(l.Percentile(99)), twoPlaces(work.MiBPerSecond()),
+		t.add(run.name, whole(work.RecordsPerSecond()), twoPlaces(work.MiBPerSecond()), timed(l.Percentile(99)),
 			timed(l.Mean()), timed(l.Percentile(50)), timed(l.Percentile(95)), timed(l.Percentile(99.9)), timed(l.Max()),
 			spanTitle(span))
 	}

@@ -25,9 +25,10 @@ func (all runs) charts() []chartSection {
 	nines := chart.Axis{Title: "Percentile", Logarithmic: true}
 	nines.Label = func(oneIn float64) string { return fmt.Sprintf("%.10g%%", 100-100/oneIn) }
 	sections := []chartSection{{
-		Title:   "Search",
-		Caption: "Solid is p99, and dashed p50, at each rate.",
-		Layout: all.draw(chart.Axis{Title: "Target, records a second"}, latency,
+		Title: "Search",
+		Caption: "Solid is p99, and dashed p50, at each rate. The dotted line is the highest rate that held. " +
+			"The figures above and the charts below are from that rate.",
+		Layout: all.draw(chart.Axis{Title: "Target, records a second", Marks: all.bestRates()}, latency,
 			searchCurve(func(s perf.Step) time.Duration { return s.P99 }),
 			searchCurve(func(s perf.Step) time.Duration { return s.P50 })),
 	}, {
@@ -44,6 +45,16 @@ func (all runs) charts() []chartSection {
 		Layout:  all.draw(nines, latency, percentileCurve(perf.Spans.Leading), percentileCurve(fromActualSend)),
 	}}
 	return slices.DeleteFunc(sections, func(section chartSection) bool { return len(section.Lines) == 0 })
+}
+
+// bestRates marks the answer of each search.
+func (all runs) bestRates() (marks []chart.Mark) {
+	for i, run := range all {
+		if best := summarizeSearch(run.Curve, nil).Best; best != nil {
+			marks = append(marks, chart.Mark{At: *best, Colour: i % maxReportedRuns})
+		}
+	}
+	return marks
 }
 
 // draw gives each run a solid line and, unless that plot is nil, a dashed one.

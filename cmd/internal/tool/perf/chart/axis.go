@@ -14,6 +14,14 @@ type Axis struct {
 	Logarithmic bool
 	// Label, if set, writes a tick's value.
 	Label func(float64) string
+	// Marks must lie among the values of the lines.
+	Marks []Mark
+}
+
+// Mark is a line across the plot. At is a value on an [Axis], and a position on a [Ruler].
+type Mark struct {
+	At     float64
+	Colour int
 }
 
 type scale struct {
@@ -66,6 +74,9 @@ func (s scale) ruler(position func(share float64) float64) Ruler {
 			value = math.Pow(10, flat)
 		}
 		ruler.Ticks = append(ruler.Ticks, Tick{At: position(s.share(value)), Label: label(value)})
+	}
+	for _, mark := range s.Marks {
+		ruler.Marks = append(ruler.Marks, Mark{At: position(s.share(mark.At)), Colour: mark.Colour})
 	}
 	return ruler
 }

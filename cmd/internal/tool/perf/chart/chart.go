@@ -24,6 +24,7 @@ type Layout struct {
 type Ruler struct {
 	Title string
 	Ticks []Tick
+	Marks []Mark
 }
 
 // Crowded is true if a narrow screen has no room for all the labels side by side.
