@@ -41,7 +41,7 @@ func TestRunbookOfAStuckConsumer(t *testing.T) {
 
 func TestClusterPage(t *testing.T) {
 	t.Parallel()
-	for _, heading := range []string{"Is it healthy?", "May I stop these brokers?", "Offsets and records"} {
+	for _, heading := range []string{"Is it healthy?", "May I stop these brokers?", "Plans", "Offsets and records"} {
 		withStuckGroup(t, "../docs/cluster.md", heading).Run(t)
 	}
 }
