@@ -86,7 +86,7 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 	if nearest < 0 {
 		return false
 	}
-	l.resumeAt(from, to, out.slot) // Holdings begin heaviest first, so the next best are right behind it.
+	l.resumeAfter(from, to, out.slot) // Holdings begin heaviest first, so the next best are right behind it.
 	l.move(from, to, out.slot)
 	if swap {
 		l.move(to, from, back.slot)
@@ -98,8 +98,8 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 func (l *layout) candidates(from, to node) (found []candidate) {
 	found = make([]candidate, 0, min(bytesSample, len(l.held[from])))
 	least := l.load[from] / int64(max(len(l.held[from]), 1)) / 100
-	for slot, index := range l.search(from, to) {
-		if it := &l.items[index]; it.weight >= least && l.mayShift(it, from, to) {
+	for slot, it := range l.search(from, to) {
+		if it.weight >= least && l.mayShift(it, from, to) {
 			found = append(found, candidate{slot: slot, weight: it.weight})
 			if len(found) == bytesSample {
 				break
@@ -121,7 +121,7 @@ func (l *layout) bytesBound() (bound int64) {
 	}
 	for i, p := range l.given {
 		bound = max(bound, p.Bytes)
-		byFactor[len(l.items[i].now)] += p.Bytes
+		byFactor[int(l.items[i].factor)] += p.Bytes
 	}
 	for factor, bytes := range byFactor {
 		total += int64(factor) * bytes

@@ -1,38 +1,24 @@
 package assign
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 )
 
-// item is one partition of a plan in the making.
-type item struct {
-	old, now []node // old has only the brokers that are still in use
-	topic    *topicCounts
-	weight   int64
-}
-
-// arrives is 1 if having a replica on b is a move.
-func (it *item) arrives(b node) int {
-	if slices.Contains(it.old, b) {
-		return 0
-	}
-	return 1
-}
-
 // layout is an assignment that always satisfies the racks, and in which replicas can be shifted.
 type layout struct {
 	*racks
-	given  []Placement // sorted, like items
-	items  []item
+	replicaSets
+	holdings
+	given  []Placement // sorted by topic and number
+	items  []item      // one for each of given
+	topics topicCounts
 	random *rand.Rand
 
 	load                       []int64 // the weight on each broker, with what is pinned
 	pinnedLeaders, pinnedBytes []int64
-	holdings
 }
 
 // newLayout gives each partition a valid set with the fewest moves, whatever the balance.
@@ -44,120 +30,102 @@ func newLayout(ctx context.Context, r Rebalance, weigh func(Placement) int64) (*
 	count := len(r.Brokers)
 	l := &layout{
 		racks:         racks,
-		given:         slices.Clone(r.Partitions),
-		items:         make([]item, len(r.Partitions)),
+		given:         sortedPlacements(r.Partitions),
 		random:        rand.New(rand.NewPCG(r.Seed, 0)),
 		load:          make([]int64, count),
 		pinnedLeaders: make([]int64, count),
 		pinnedBytes:   make([]int64, count),
-		holdings:      newHoldings(count),
 	}
-	slices.SortFunc(l.given, comparePlacements)
-	topics := map[string]*topicCounts{}
-	for i, p := range l.given {
-		if err := p.check(count); err != nil {
-			return nil, err
-		}
-		if i == 0 || p.Topic != l.given[i-1].Topic {
-			topics[p.Topic] = new(topicCounts)
-		} else if p.Partition == l.given[i-1].Partition {
-			return nil, fmt.Errorf("%s-%d is listed twice", p.Topic, p.Partition)
-		}
-		l.items[i] = l.enter(p, topics[p.Topic], weigh(p))
+	if err := checkPlacements(l.given, count); err != nil {
+		return nil, err
 	}
+	numbers, replicas := numberTopics(l.given, r.Pinned)
+	l.topics = newTopicCounts(replicas, count)
+	l.addGiven(numbers, weigh)
 	for _, p := range r.Pinned {
-		pinned := l.enter(p, cmp.Or(topics[p.Topic], new(topicCounts)), weigh(p))
-		for _, b := range pinned.old {
-			l.pinnedBytes[b] += p.Bytes
-			if l.brokers[b].ID == p.Replicas[0] {
-				l.pinnedLeaders[b]++
-			}
-		}
+		l.addPinned(p, numbers[p.Topic], weigh(p))
 	}
-
-	// A shuffled order makes any stretch of a broker's holdings a fair sample of its topics.
-	order := l.random.Perm(len(l.items))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(l.items[b].weight, l.items[a].weight) })
-	for _, i := range order {
-		l.keepValid(&l.items[i], cmp.Or(l.given[i].Factor, len(l.given[i].Replicas)))
-	}
-	for _, i := range order {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		l.complete(&l.items[i])
-		for _, b := range l.items[i].now {
-			l.held[b] = append(l.held[b], int32(i))
-		}
+	if err := l.chooseFirstSets(ctx); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
 
-func (l *layout) enter(p Placement, topic *topicCounts, weight int64) item {
-	it := item{topic: topic, weight: weight, old: make([]node, 0, len(p.Replicas))}
-	for _, id := range p.Replicas {
-		if b, listed := l.index[id]; listed {
-			it.old = append(it.old, b)
-			l.count(&it, b, 1)
+// checkPlacements needs them sorted, so that a repeated partition follows its twin.
+func checkPlacements(sorted []Placement, brokers int) error {
+	for i, p := range sorted {
+		if err := p.check(brokers); err != nil {
+			return err
+		}
+		if i > 0 && p.Partition == sorted[i-1].Partition && p.Topic == sorted[i-1].Topic {
+			return fmt.Errorf("%s-%d is listed twice", p.Topic, p.Partition)
 		}
 	}
-	return it
+	return nil
 }
 
-func (l *layout) count(it *item, b node, change int32) {
-	l.load[b] += int64(change) * it.weight
-	it.topic.add(b, change, len(l.brokers))
-}
-
-// keepValid keeps as many old replicas as the racks allow, those on lighter brokers first. Valid sets are the bases
-// of a matroid, so no order of choosing keeps fewer than another.
-func (l *layout) keepValid(it *item, factor int) {
-	it.now = make([]node, 0, factor)
-	var room [8]node
-	lightest := append(room[:0], it.old...)
-	slices.SortStableFunc(lightest, func(a, b node) int { return cmp.Compare(l.load[a], l.load[b]) })
-	for _, b := range lightest {
-		if l.admits(it.now, l.rackOf[b], factor) {
-			it.now = append(it.now, b)
-		} else {
-			l.count(it, b, -1)
-		}
+// addGiven makes the items, and counts their replicas on the old brokers. It leaves their present sets vacant.
+func (l *layout) addGiven(topicNumbers map[string]int32, weigh func(Placement) int64) {
+	size := 0
+	for _, p := range l.given {
+		size += len(p.Replicas) + p.plannedFactor()
 	}
-}
-
-// complete adds the lightest brokers that fit, until it.now is at its capacity.
-func (l *layout) complete(it *item) {
-	for factor := cap(it.now); len(it.now) < factor; {
-		best := node(-1)
-		start := l.random.IntN(len(l.brokers))
-		for i := range l.brokers {
-			b := node((start + i) % len(l.brokers))
-			better := best < 0 || l.lighter(it, b, best)
-			if better && !slices.Contains(it.now, b) && l.admits(it.now, l.rackOf[b], factor) {
-				best = b
+	l.packed = make([]node, 0, size)
+	l.items = make([]item, len(l.given))
+	for i, p := range l.given {
+		it := &l.items[i]
+		*it = item{
+			weight: weigh(p),
+			index:  int32(i),
+			topic:  topicNumbers[p.Topic],
+			start:  int32(len(l.packed)),
+			factor: int16(p.plannedFactor()),
+		}
+		for _, id := range p.Replicas {
+			if b, listed := l.index[id]; listed {
+				l.packed = append(l.packed, b)
+				it.oldCount++
+				l.count(it, b, 1)
 			}
 		}
-		it.now = append(it.now, best)
-		l.count(it, best, 1)
+		for range it.factor {
+			l.packed = append(l.packed, vacant)
+		}
 	}
 }
 
-func (l *layout) lighter(it *item, a, b node) bool {
-	if l.load[a] != l.load[b] {
-		return l.load[a] < l.load[b]
+func (l *layout) addPinned(p Placement, topic int32, weight int64) {
+	for _, id := range p.Replicas {
+		b, listed := l.index[id]
+		if !listed {
+			continue
+		}
+		l.count(&item{weight: weight, topic: topic}, b, 1)
+		l.pinnedBytes[b] += p.Bytes
+		if id == p.Replicas[0] {
+			l.pinnedLeaders[b]++
+		}
 	}
-	byTopic := cmp.Compare(it.topic.on(a), it.topic.on(b))
-	return cmp.Or(byTopic, cmp.Compare(l.pinnedLeaders[a], l.pinnedLeaders[b])) < 0
 }
 
+// count records that b gains (1) or loses (-1) a replica of the item.
+func (l *layout) count(it *item, b node, change int32) {
+	l.load[b] += int64(change) * it.weight
+	l.topics.add(it.topic, b, change)
+}
+
+// mayShift reports whether the item's set stays valid if its replica on one broker goes to the other.
 func (l *layout) mayShift(it *item, from, to node) bool {
-	return !slices.Contains(it.now, to) && l.allowsShift(it.now, l.rackOf[from], l.rackOf[to])
+	now := l.now(it)
+	return !slices.Contains(now, to) && l.allowsShift(now, l.rackOf[from], l.rackOf[to])
 }
 
 // move shifts the replica that is at a slot of from's holdings.
 func (l *layout) move(from, to node, slot int) {
-	it := &l.items[l.hand(from, to, slot)]
-	it.now[slices.Index(it.now, from)] = to
-	l.count(it, from, -1)
-	l.count(it, to, 1)
+	it := l.held[from][slot]
+	l.transfer(from, to, slot)
+	now := l.now(&it)
+	now[slices.Index(now, from)] = to
+	l.count(&it, from, -1)
+	l.count(&it, to, 1)
 }

@@ -1,67 +1,90 @@
 package assign
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
 
 // leaderNetwork is a flow network whose units are leaderships, which shift among each partition's replicas.
 type leaderNetwork struct {
-	items    []item
-	was, now []node // was is -1 if the old leader has no replica any more
-	load     []int64
-	holdings
-	arcs [][3]int32 // by pair, and by cost from -1
+	replicaSets
+	holdings              // the items that each broker leads
+	oldLeaders []node     // by item; vacant if the old leader has no replica any more
+	leaders    []node     // by item
+	load       []int64    // the leaderships on each broker, with those that are pinned
+	arcs       [][3]int32 // how many leaderships could shift, by pair of brokers and by cost from -1
 }
 
 // chooseLeaders returns each item's leader.
 func (l *layout) chooseLeaders(ctx context.Context) ([]node, error) {
 	count := len(l.brokers)
 	n := &leaderNetwork{
-		items:    l.items,
-		was:      make([]node, len(l.items)),
-		now:      make([]node, len(l.items)),
-		load:     slices.Clone(l.pinnedLeaders),
-		holdings: newHoldings(count),
-		arcs:     make([][3]int32, count*count),
+		replicaSets: l.replicaSets,
+		oldLeaders:  make([]node, len(l.items)),
+		leaders:     make([]node, len(l.items)),
+		load:        slices.Clone(l.pinnedLeaders),
+		arcs:        make([][3]int32, count*count),
 	}
-	for i, it := range l.items {
-		n.was[i] = -1
-		if len(it.old) > 0 && l.brokers[it.old[0]].ID == l.given[i].Replicas[0] && slices.Contains(it.now, it.old[0]) {
-			n.was[i] = it.old[0]
-			n.enter(int32(i), n.was[i])
+	sizes := make([]int, count)
+	for i := range l.items {
+		leader := l.survivingLeader(&l.items[i])
+		n.oldLeaders[i] = leader
+		if leader != vacant {
+			sizes[leader]++
 		}
 	}
-	for i, it := range l.items {
-		if n.was[i] < 0 {
-			n.enter(int32(i), slices.MinFunc(it.now, func(a, b node) int { return int(n.load[a] - n.load[b]) }))
+	n.holdings = newHoldings(sizes)
+
+	// Leaders that can stay come first, so that the other partitions see which replica leads the fewest.
+	for i, leader := range n.oldLeaders {
+		if leader != vacant {
+			n.add(&l.items[i], leader)
+		}
+	}
+	byLoad := func(a, b node) int { return cmp.Compare(n.load[a], n.load[b]) }
+	for i, leader := range n.oldLeaders {
+		if leader == vacant {
+			it := &l.items[i]
+			n.add(it, slices.MinFunc(l.now(it), byLoad))
 		}
 	}
 	err := level(ctx, n, n.load)
-	return n.now, err
+	return n.leaders, err
 }
 
-func (n *leaderNetwork) enter(index int32, leader node) {
-	n.now[index] = leader
-	n.held[leader] = append(n.held[leader], index)
-	n.tally(index, 1)
+// survivingLeader returns the item's old preferred leader if that still has a replica, and otherwise vacant.
+func (l *layout) survivingLeader(it *item) node {
+	old := l.old(it)
+	if len(old) > 0 && l.brokers[old[0]].ID == l.given[it.index].Replicas[0] && slices.Contains(l.now(it), old[0]) {
+		return old[0]
+	}
+	return vacant
 }
 
-func (n *leaderNetwork) tally(index, change int32) {
-	from := n.now[index]
+func (n *leaderNetwork) add(it *item, leader node) {
+	n.leaders[it.index] = leader
+	n.held[leader] = append(n.held[leader], *it)
+	n.tally(it, 1)
+}
+
+// tally adds (1) or removes (-1) the item's part in the loads and the arcs.
+func (n *leaderNetwork) tally(it *item, change int32) {
+	from := n.leaders[it.index]
 	n.load[from] += int64(change)
-	for _, to := range n.items[index].now {
+	for _, to := range n.now(it) {
 		if to != from {
-			n.arcs[n.pair(from, to)][n.costOf(index, to)+1] += change
+			n.arcs[n.pair(from, to)][n.costOf(it, from, to)+1] += change
 		}
 	}
 }
 
-func (n *leaderNetwork) costOf(index int32, to node) int {
-	switch n.was[index] {
+// costOf is what a shift of the item's leadership adds to the number of leader changes.
+func (n *leaderNetwork) costOf(it *item, from, to node) int {
+	switch n.oldLeaders[it.index] {
 	case to:
 		return -1
-	case n.now[index]:
+	case from:
 		return 1
 	default:
 		return 0
@@ -78,12 +101,12 @@ func (n *leaderNetwork) cost(from, to node) int {
 }
 
 func (n *leaderNetwork) shift(from, to node, cost int) {
-	for slot, index := range n.search(from, to) {
-		if n.costOf(index, to) == cost && slices.Contains(n.items[index].now, to) {
-			n.tally(index, -1)
-			n.hand(from, to, slot)
-			n.now[index] = to
-			n.tally(index, 1)
+	for slot, it := range n.search(from, to) {
+		if slices.Contains(n.now(it), to) && n.costOf(it, from, to) == cost {
+			n.tally(it, -1)
+			n.leaders[it.index] = to
+			n.tally(it, 1)
+			n.transfer(from, to, slot)
 			return
 		}
 	}

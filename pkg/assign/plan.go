@@ -88,12 +88,10 @@ func (r Rebalance) ByBytesContext(ctx context.Context) (Plan, error) {
 	return l.plan(ctx)
 }
 
-func comparePlacements(a, b Placement) int {
-	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
-}
+func (p Placement) plannedFactor() int { return cmp.Or(p.Factor, len(p.Replicas)) }
 
 func (p Placement) check(brokers int) error {
-	switch factor := cmp.Or(p.Factor, len(p.Replicas)); {
+	switch factor := p.plannedFactor(); {
 	case factor < 1:
 		return fmt.Errorf("%s-%d needs at least one replica", p.Topic, p.Partition)
 	case factor > brokers:
@@ -119,20 +117,21 @@ func (l *layout) plan(ctx context.Context) (Plan, error) {
 	plan := Plan{Partitions: l.given, BoundBytes: l.bytesBound()}
 	bytes := slices.Clone(l.pinnedBytes)
 	for i := range l.items {
-		item, p := &l.items[i], &plan.Partitions[i]
+		it := &l.items[i]
+		p := &plan.Partitions[i]
 		var added []int32
-		for _, b := range item.now {
+		for _, b := range l.now(it) {
 			bytes[b] += p.Bytes
-			if !slices.Contains(item.old, b) {
+			if !slices.Contains(l.old(it), b) {
 				added = append(added, l.brokers[b].ID)
 			}
 		}
 		plan.Moves += len(added)
 		plan.MovedBytes += int64(len(added)) * p.Bytes
 
-		replicas := make([]int32, 0, len(item.now))
+		replicas := make([]int32, 0, it.factor)
 		for _, id := range p.Replicas {
-			if b, listed := l.index[id]; listed && slices.Contains(item.now, b) {
+			if b, listed := l.index[id]; listed && slices.Contains(l.now(it), b) {
 				replicas = append(replicas, id)
 			} else if len(added) > 0 {
 				replicas = append(replicas, added[0])

@@ -31,20 +31,21 @@ func newReplicaNetwork(l *layout) *replicaNetwork {
 }
 
 func (n *replicaNetwork) tally(it *item, change int32) {
-	for _, from := range it.now {
-		arrived := it.arrives(from)
+	now := n.now(it)
+	for _, from := range now {
+		arrived := n.movesTo(it, from)
 		for rack := range n.sizes {
-			if !n.allowsShift(it.now, n.rackOf[from], rack) {
+			if !n.allowsShift(now, n.rackOf[from], rack) {
 				continue
 			}
 			n.toRack[int(from)*len(n.sizes)+rack][arrived] += change
-			for _, to := range it.now {
+			for _, to := range now {
 				if n.rackOf[to] == rack {
 					n.toOwn[n.pair(from, to)][arrived] += change
 				}
 			}
-			for _, to := range it.old {
-				if n.rackOf[to] == rack && !slices.Contains(it.now, to) {
+			for _, to := range n.old(it) {
+				if n.rackOf[to] == rack && !slices.Contains(now, to) {
 					n.toOld[n.pair(from, to)][arrived] += change
 				}
 			}
@@ -77,16 +78,15 @@ func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) 
 	slot = -1
 	found := 0
 	enough := n.examined + 16*sample
-	for at, index := range n.search(from, to) {
+	for at, it := range n.search(from, to) {
 		n.examined++
 		if found > 0 && n.examined > enough {
 			break
 		}
-		it := &n.items[index]
-		if it.arrives(to)-it.arrives(from) != cost || !n.mayShift(it, from, to) {
+		if n.movesTo(it, to)-n.movesTo(it, from) != cost || !n.mayShift(it, from, to) {
 			continue
 		}
-		if evens := it.evens(from, to); slot < 0 || evens > gain {
+		if evens := n.topics.gain(it.topic, from, to); slot < 0 || evens > gain {
 			slot = at
 			gain = evens
 		}
@@ -98,14 +98,9 @@ func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) 
 	return slot, gain
 }
 
-// evens is half of what a shift takes off the sum of squares of its topic's counts.
-func (it *item) evens(from, to node) int32 {
-	return it.topic.on(from) - it.topic.on(to) - 1
-}
-
 func (n *replicaNetwork) shiftSlot(from, to node, slot int) {
-	it := &n.items[n.held[from][slot]]
-	n.tally(it, -1)
+	it := n.held[from][slot] // It is a copy, because the move puts another item in the slot.
+	n.tally(&it, -1)
 	n.move(from, to, slot)
-	n.tally(it, 1)
+	n.tally(&it, 1)
 }

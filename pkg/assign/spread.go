@@ -11,8 +11,8 @@ func (n *replicaNetwork) spreadTopics() {
 		traded = false
 		for from := range node(len(n.brokers)) {
 			for slot := len(n.held[from]) - 1; slot >= 0 && n.examined < limit; slot-- {
-				it := &n.items[n.held[from][slot]]
-				if it.arrives(from) == 1 && it.topic.on(from) > 1 && n.tradeAway(it, from, slot) {
+				it := &n.held[from][slot]
+				if n.movesTo(it, from) == 1 && n.topics.on(it.topic, from) > 1 && n.tradeAway(it, from, slot) {
 					traded = true
 				}
 			}
@@ -22,7 +22,7 @@ func (n *replicaNetwork) spreadTopics() {
 
 // tradeAway tries the brokers that the partition left, and a sample of the others.
 func (n *replicaNetwork) tradeAway(it *item, from node, slot int) bool {
-	if slices.ContainsFunc(it.old, func(to node) bool { return n.trade(it, from, to, slot) }) {
+	if slices.ContainsFunc(n.old(it), func(to node) bool { return n.trade(it, from, to, slot) }) {
 		return true
 	}
 	start := n.random.IntN(len(n.brokers))
@@ -35,8 +35,8 @@ func (n *replicaNetwork) tradeAway(it *item, from node, slot int) bool {
 }
 
 func (n *replicaNetwork) trade(it *item, from, to node, slot int) bool {
-	cost := it.arrives(to) - 1
-	gain := it.evens(from, to)
+	cost := n.movesTo(it, to) - 1
+	gain := n.topics.gain(it.topic, from, to)
 	if gain < 0 || !n.mayShift(it, from, to) {
 		return false
 	}
