@@ -66,13 +66,14 @@ type candidate struct {
 // exchange passes as near to the ideal weight as it can, and less than would only turn the gap around.
 func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 	gap := l.load[from] - l.load[to]
-	returns := []candidate{{slot: -1}}
+	var givesRoom, returnsRoom [bytesSample]candidate
+	returns := []candidate{{slot: -1}} // A plain move takes nothing back.
 	if swap {
-		returns = l.candidates(to, from)
+		returns = l.candidates(returnsRoom[:0], to, from)
 	}
 	var out, back candidate
 	nearest := int64(-1)
-	for _, give := range l.candidates(from, to) {
+	for _, give := range l.candidates(givesRoom[:0], from, to) {
 		for _, take := range returns {
 			net := give.weight - take.weight
 			worthwhile := net > 0 && net < gap && (!swap || min(net, gap-net) > gap/16)
@@ -94,9 +95,9 @@ func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 	return true
 }
 
-// candidates leaves out partitions that are as good as empty, unless all are: moving those would only cause work.
-func (l *layout) candidates(from, to node) (found []candidate) {
-	found = make([]candidate, 0, min(bytesSample, len(l.held[from])))
+// candidates appends to found a sample of from's replicas that may go to the other broker. It leaves out those
+// below 1% of from's mean size, since moving them would only cause work.
+func (l *layout) candidates(found []candidate, from, to node) []candidate {
 	least := l.load[from] / int64(max(len(l.held[from]), 1)) / 100
 	for slot, it := range l.search(from, to) {
 		if it.weight >= least && l.mayShift(it, from, to) {

@@ -10,6 +10,7 @@ import (
 // All replicas that cannot stay are dropped before any is added, so that the choice of new brokers sees true loads.
 func (l *layout) chooseFirstSets(ctx context.Context) error {
 	order := heaviestFirst(l.items, l.random)
+	l.repack(order)
 	for i := range order {
 		l.keepValid(&order[i])
 	}
@@ -21,8 +22,8 @@ func (l *layout) chooseFirstSets(ctx context.Context) error {
 	}
 
 	sizes := make([]int, len(l.brokers))
-	for i := range l.items {
-		for _, b := range l.now(&l.items[i]) {
+	for i := range order {
+		for _, b := range l.now(&order[i]) {
 			sizes[b]++
 		}
 	}
@@ -33,6 +34,21 @@ func (l *layout) chooseFirstSets(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// repack stores the sets in the order of the holdings. Balancing by bytes mostly searches the heaviest items, whose
+// sets then lie together in a small part of the array.
+func (l *layout) repack(order []item) {
+	packed := make([]node, 0, len(l.packed))
+	for i := range order {
+		it := &order[i]
+		start := int32(len(packed))
+		packed = append(packed, l.old(it)...)
+		packed = append(packed, l.now(it)...)
+		it.start = start
+		l.items[it.index].start = start
+	}
+	l.packed = packed
 }
 
 // keepValid keeps as many old replicas as the racks allow, those on lighter brokers first. Valid sets are the bases

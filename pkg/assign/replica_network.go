@@ -73,29 +73,39 @@ func (n *replicaNetwork) shift(from, to node, cost int) {
 	n.shiftSlot(from, to, slot)
 }
 
-// choose finds a replica that can shift at that cost, of the topic that it most evens out.
+// choose finds a replica that can shift at that cost, of the topic that it most evens out. The cost must be what
+// [replicaNetwork.cost] gives for the pair, so that there is such a replica.
 func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) {
-	slot = -1
-	found := 0
+	var room [sample]int
+	slots := n.fitting(room[:0], from, to, cost)
+
+	// The counts are seldom in the cache. With no choice to make between them, the processor fetches many at once.
+	var gains [sample]int32
+	for i, at := range slots {
+		gains[i] = n.topics.gain(n.held[from][at].topic, from, to)
+	}
+	gain = slices.Max(gains[:len(slots)])
+	return slots[slices.Index(gains[:], gain)], gain
+}
+
+// fitting appends to slots a sample of from's replicas that can shift at that cost. Where they are rare, it settles
+// for fewer, but for at least one.
+func (n *replicaNetwork) fitting(slots []int, from, to node, cost int) []int {
 	enough := n.examined + 16*sample
-	for at, it := range n.search(from, to) {
+	for slot, it := range n.search(from, to) {
 		n.examined++
-		if found > 0 && n.examined > enough {
+		if len(slots) > 0 && n.examined > enough {
 			break
 		}
 		if n.movesTo(it, to)-n.movesTo(it, from) != cost || !n.mayShift(it, from, to) {
 			continue
 		}
-		if evens := n.topics.gain(it.topic, from, to); slot < 0 || evens > gain {
-			slot = at
-			gain = evens
-		}
-		found++
-		if found == sample {
+		slots = append(slots, slot)
+		if len(slots) == sample {
 			break
 		}
 	}
-	return slot, gain
+	return slots
 }
 
 func (n *replicaNetwork) shiftSlot(from, to node, slot int) {

@@ -4,41 +4,37 @@ import "slices"
 
 // topicCounts counts each topic's replicas on each broker. Topics are numbered from 0.
 //
-// A large topic has a column in a table. The table has a row for each broker, because a search compares many topics
-// on the same two brokers. A small topic only lists the broker of each replica, so that memory follows the number of
-// replicas, and not topics times brokers.
+// A large topic has a row in a table, with a count for each broker. A small topic only lists the broker of each
+// replica, so that memory follows the number of replicas, and not topics times brokers.
 type topicCounts struct {
-	columns []int32   // by topic
-	rows    [][]int32 // by broker and column
-	listed  [][]node  // by topic
+	table     []int32
+	rowStarts []int32  // by topic: where its row begins in table
+	listed    [][]node // by topic
 }
 
-// noColumn is the column of a small topic.
-const noColumn = -1
+// noRow is the row start of a small topic.
+const noRow = -1
 
 // newTopicCounts takes how many replicas each topic will have, and starts with every count at 0.
 func newTopicCounts(replicas []int, brokers int) topicCounts {
 	c := topicCounts{
-		columns: slices.Repeat([]int32{noColumn}, len(replicas)),
-		rows:    make([][]int32, brokers),
-		listed:  make([][]node, len(replicas)),
+		rowStarts: slices.Repeat([]int32{noRow}, len(replicas)),
+		listed:    make([][]node, len(replicas)),
 	}
-	var width int32
+	size := 0
 	for topic, count := range replicas {
 		if count > brokers/8 {
-			c.columns[topic] = width
-			width++
+			c.rowStarts[topic] = int32(size)
+			size += brokers
 		}
 	}
-	for b := range c.rows {
-		c.rows[b] = make([]int32, width)
-	}
+	c.table = make([]int32, size)
 	return c
 }
 
 func (c *topicCounts) on(topic int32, b node) (count int32) {
-	if column := c.columns[topic]; column != noColumn {
-		return c.rows[b][column]
+	if row := c.rowStarts[topic]; row != noRow {
+		return c.table[row+int32(b)]
 	}
 	for _, holder := range c.listed[topic] {
 		if holder == b {
@@ -50,9 +46,9 @@ func (c *topicCounts) on(topic int32, b node) (count int32) {
 
 // add takes a change of 1 or -1.
 func (c *topicCounts) add(topic int32, b node, change int32) {
-	switch column := c.columns[topic]; {
-	case column != noColumn:
-		c.rows[b][column] += change
+	switch row := c.rowStarts[topic]; {
+	case row != noRow:
+		c.table[row+int32(b)] += change
 	case change > 0:
 		c.listed[topic] = append(c.listed[topic], b)
 	default:
