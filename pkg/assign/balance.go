@@ -12,8 +12,8 @@ type pool struct {
 	held    map[int][]partition // by member; those that it owned before come first
 	unowned []partition
 	// holders has, by subscription, the members that hold any of the pool, and some that have given all away.
-	holders map[int]*memberQueue
-	search  int // the last one that reached it
+	holders    map[int]*memberQueue
+	lastSearch int // the last search that reached it
 }
 
 // balancer is the sticky assignors' work in progress.
@@ -23,12 +23,12 @@ type balancer struct {
 	load   []int // by member
 
 	// These are by subscription.
-	pools    [][]*pool
-	idlest   []memberQueue // by load; one that gave a partition up is never given one, so its key is left as it was
-	settled  []bool        // no chain of moves from these members can improve the balance
-	searched []int         // the last search that reached them
+	pools      [][]*pool
+	idlest     []memberQueue // by load; one that gave a partition up is never given one, so its key is left as it was
+	settled    []bool        // no chain of moves from these members can improve the balance
+	lastSearch []int         // the last search that reached them
 
-	searches int
+	searches int   // how many have begun, which numbers them
 	chain    []hop // reused by each search
 }
 
@@ -67,7 +67,7 @@ func newBalancer(group Group) *balancer {
 		pools:         make([][]*pool, count),
 		idlest:        make([]memberQueue, count),
 		settled:       make([]bool, count),
-		searched:      make([]int, count),
+		lastSearch:    make([]int, count),
 	}
 }
 
@@ -130,7 +130,7 @@ func (b *balancer) dealUnowned(pool *pool) {
 	}
 }
 
-// requeueIdlest takes the first member of a subscription's queue, whose load has grown.
+// requeueIdlest restores the queue's order after a member's load has grown. The member must be first in its queue.
 func (b *balancer) requeueIdlest(member int) {
 	b.idlest[b.ofMember[member]].replaceFirst(queuedMember{key: b.load[member], member: member})
 }

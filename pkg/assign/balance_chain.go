@@ -54,13 +54,13 @@ func (b *balancer) relieve(busiest int) (moved bool) {
 }
 
 // findIdlest searches breadth first for a member with at least two partitions fewer, and returns it with the last hop
-// to it. It visits pools and subscriptions, so the number of members does not count.
+// to it. It visits pools and subscriptions, so its time does not grow with the number of members.
 func (b *balancer) findIdlest(busiest int) (member, last int) {
 	b.searches++
 	b.chain = b.chain[:0]
 	for _, pool := range b.pools[b.ofMember[busiest]] {
 		if len(pool.held[busiest]) > 0 {
-			pool.search = b.searches
+			pool.lastSearch = b.searches
 			b.chain = append(b.chain, hop{from: busiest, pool: pool, previous: -1})
 		}
 	}
@@ -70,10 +70,10 @@ func (b *balancer) findIdlest(busiest int) (member, last int) {
 	for at := 0; at < len(b.chain); at++ {
 		known := len(b.chain)
 		for _, subscription := range b.chain[at].pool.subscriptions {
-			if b.searched[subscription] == b.searches || b.settled[subscription] {
+			if b.lastSearch[subscription] == b.searches || b.settled[subscription] {
 				continue
 			}
-			b.searched[subscription] = b.searches
+			b.lastSearch[subscription] = b.searches
 			if idlest := b.idlest[subscription][0]; idlest.key < best.key || last == at && idlest.before(best) {
 				best = idlest
 				last = at
@@ -88,7 +88,7 @@ func (b *balancer) findIdlest(busiest int) (member, last int) {
 // addHops adds a hop into each pool that the search has not reached, and that a member of the subscription holds.
 func (b *balancer) addHops(subscription, previous int) {
 	for _, pool := range b.pools[subscription] {
-		if pool.search == b.searches {
+		if pool.lastSearch == b.searches {
 			continue
 		}
 		if holder := pool.firstHolder(subscription); holder != nobody {
@@ -103,8 +103,8 @@ func (b *balancer) keepFirstHops(start int) {
 	slices.SortStableFunc(added, func(x, y hop) int { return x.from - y.from })
 	b.chain = b.chain[:start]
 	for _, hop := range added {
-		if hop.pool.search != b.searches {
-			hop.pool.search = b.searches
+		if hop.pool.lastSearch != b.searches {
+			hop.pool.lastSearch = b.searches
 			b.chain = append(b.chain, hop)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // balance stays as it is: each member gets its quota, and those that may get one more are as many as before.
 func (b *balancer) alignRacks(pool *pool, racks *memberRacks, sizes map[string]int32) {
 	members := b.subscribers(pool.topicSet, 0, pool.subscribers)
-	if !racks.matter(members, pool.topics, sizes) {
+	if !racks.worthHeeding(members, pool.topics, sizes) {
 		return
 	}
 	m := b.newRackMatching(pool, members, racks)

@@ -58,12 +58,15 @@ func (l *layout) relieve(from node, lighter []node, mean, slack int64) bool {
 	return false
 }
 
+// candidate is a replica that may shift, known by its slot in its broker's holdings.
 type candidate struct {
 	slot   int
 	weight int64
 }
 
-// exchange passes as near to the ideal weight as it can, and less than would only turn the gap around.
+// exchange makes the move or swap whose net weight is nearest to the ideal, and reports whether it found one. The
+// net weight must be below the gap between the brokers, or they would only trade places. A swap copies two replicas,
+// so it must also narrow the gap by more than an eighth.
 func (l *layout) exchange(from, to node, swap bool, ideal int64) bool {
 	gap := l.load[from] - l.load[to]
 	var givesRoom, returnsRoom [bytesSample]candidate
@@ -108,34 +111,4 @@ func (l *layout) candidates(found []candidate, from, to node) []candidate {
 		}
 	}
 	return found
-}
-
-// bytesBound is the largest of the mean, the largest partition, and the mean of what each rack has to take.
-func (l *layout) bytesBound() (bound int64) {
-	byFactor := map[int]int64{}
-	ofRack := make([]int64, len(l.sizes))
-	var total int64
-	for b, bytes := range l.pinnedBytes {
-		bound = max(bound, bytes)
-		total += bytes
-		ofRack[l.rackOf[b]] += bytes
-	}
-	for i, p := range l.given {
-		bound = max(bound, p.Bytes)
-		byFactor[int(l.items[i].factor)] += p.Bytes
-	}
-	for factor, bytes := range byFactor {
-		total += int64(factor) * bytes
-		spare := -factor
-		for rack := range l.sizes {
-			spare += l.most(rack, factor)
-		}
-		for rack := range l.sizes {
-			ofRack[rack] += int64(max(l.least(rack, factor), l.most(rack, factor)-spare)) * bytes
-		}
-	}
-	for rack, size := range l.sizes {
-		bound = max(bound, ofRack[rack]/int64(size))
-	}
-	return max(bound, total/int64(len(l.brokers)))
 }

@@ -22,7 +22,7 @@ type flowNetwork interface {
 //
 // Prices are costs of cheapest paths, and an arc is tight if it costs the difference of its ends' prices. Shifts
 // along tight arcs keep every unit in a cheapest place at those prices, so one pricing serves many paths. The
-// result is optimal once no path leads to a broker that has two fewer, or one fewer at a gain.
+// result is optimal once no path leads to a broker that has two fewer, or one fewer at a negative cost.
 func level(ctx context.Context, network flowNetwork, load []int64) error {
 	f := &flow{
 		flowNetwork: network,
@@ -41,15 +41,18 @@ func level(ctx context.Context, network flowNetwork, load []int64) error {
 	return ctx.Err()
 }
 
+// flow is the state of [level].
 type flow struct {
 	flowNetwork
 	load   []int64
-	prices []int
+	prices []int // by broker
 
-	parents      []node
+	// These are reused by each search.
+	parents      []node // by broker: the one before it on the path
 	queue, goals []node
 }
 
+// nextBelow returns the highest load below that height, or 0.
 func (f *flow) nextBelow(height int64) (next int64) {
 	for _, load := range f.load {
 		if load < height {
@@ -59,18 +62,19 @@ func (f *flow) nextBelow(height int64) (next int64) {
 	return next
 }
 
-// lower takes a unit off every broker of that height that can pass one on.
+// lower takes a unit off every broker of that height that can pass one on. It keeps old prices while they
+// yield paths, and gives up only when new ones yield none.
 func (f *flow) lower(ctx context.Context, height int64) (improved bool) {
-	for fresh := false; ctx.Err() == nil && slices.Contains(f.load, height); {
+	for justPriced := false; ctx.Err() == nil && slices.Contains(f.load, height); {
 		switch {
 		case f.push(height):
 			improved = true
-			fresh = false
-		case fresh:
+			justPriced = false
+		case justPriced:
 			return improved
 		default:
 			f.reprice(height)
-			fresh = true
+			justPriced = true
 		}
 	}
 	return improved
@@ -111,13 +115,13 @@ func (f *flow) tight(from, to node) bool {
 	return gap >= -1 && gap <= 1 && f.cost(from, to) == gap
 }
 
-// The parents that are no brokers.
+// A parent is source for the first broker of a path, and unseen for one that the search has not reached.
 const source, unseen node = -1, -2
 
 // push shifts one unit along a tight path with the fewest arcs. Such a path has no short cut, and so each of its
 // arcs is still there when those before it have been taken.
 func (f *flow) push(height int64) bool {
-	onlyAtAGain := f.findGoals(height)
+	mustSaveMoves := f.findGoals(height)
 	if len(f.goals) == 0 {
 		return false
 	}
@@ -126,7 +130,7 @@ func (f *flow) push(height int64) bool {
 		f.parents[b] = unseen
 	}
 	for b := range node(len(f.load)) {
-		isSource := f.load[b] == height && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] >= 0)
+		isSource := f.load[b] == height && f.prices[b] != blocked && (!mustSaveMoves || f.prices[b] >= 0)
 		if isSource && f.visit(b, source) {
 			return true
 		}
@@ -141,8 +145,9 @@ func (f *flow) push(height int64) bool {
 	return false
 }
 
-// findGoals lists the lightest brokers in reach, if they are light enough.
-func (f *flow) findGoals(height int64) (onlyAtAGain bool) {
+// findGoals lists the lightest brokers in reach that are below that height. If they are only one below, a shift
+// leaves the balance as it is, so it lists those to which a path saves moves, and reports that.
+func (f *flow) findGoals(height int64) (mustSaveMoves bool) {
 	floor := height - 1
 	for b, load := range f.load {
 		if f.prices[b] != blocked {
@@ -150,31 +155,32 @@ func (f *flow) findGoals(height int64) (onlyAtAGain bool) {
 		}
 	}
 	f.goals = f.goals[:0]
-	onlyAtAGain = floor == height-1
+	mustSaveMoves = floor == height-1
 	for b, load := range f.load {
-		if load == floor && f.prices[b] != blocked && (!onlyAtAGain || f.prices[b] < 0) {
+		if load == floor && f.prices[b] != blocked && (!mustSaveMoves || f.prices[b] < 0) {
 			f.goals = append(f.goals, node(b))
 		}
 	}
-	return onlyAtAGain
+	return mustSaveMoves
 }
 
-// visit completes the path if a goal is one arc from b.
+// visit queues b. If a goal is one tight arc from b, it shifts a unit along the whole path and reports true.
 func (f *flow) visit(b, parent node) bool {
 	f.parents[b] = parent
 	f.queue = append(f.queue, b)
 	for _, goal := range f.goals {
 		if f.tight(b, goal) {
-			f.shiftTo(goal, b)
+			f.shiftAlong(b, goal)
 			return true
 		}
 	}
 	return false
 }
 
-func (f *flow) shiftTo(to, from node) {
+// shiftAlong takes each arc of the path that ends with this one, beginning at the source.
+func (f *flow) shiftAlong(from, to node) {
 	if f.parents[from] != source {
-		f.shiftTo(from, f.parents[from])
+		f.shiftAlong(f.parents[from], from)
 	}
 	f.shift(from, to, f.prices[to]-f.prices[from])
 }

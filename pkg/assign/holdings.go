@@ -4,7 +4,7 @@ import "iter"
 
 // holdings lists the items on each broker.
 type holdings struct {
-	held [][]item
+	held [][]item // by broker; an index into one of its lists is a slot
 	// cursors has, for each pair of brokers, where the last search ended. Going on from there keeps searches
 	// from passing the same unfit items again and again.
 	cursors []int32

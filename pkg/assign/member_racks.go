@@ -46,9 +46,9 @@ func (r *memberRacks) localTo(p partition) (racks []int) {
 	return append(racks, noRack)
 }
 
-// matter is Java's test of whether to heed racks: one of the members shares a rack with a replica, and not all
-// partitions are in the same racks.
-func (r *memberRacks) matter(members []int, topics []string, sizes map[string]int32) bool {
+// worthHeeding is Java's test of whether to heed racks: one of the members shares a rack with a replica, and not
+// all partitions are in the same racks.
+func (r *memberRacks) worthHeeding(members []int, topics []string, sizes map[string]int32) bool {
 	inUse := map[string]bool{}
 	first := r.replicaRacks(partition{topic: topics[0]})
 	differ := false

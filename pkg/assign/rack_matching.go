@@ -38,7 +38,7 @@ func (i *rackItem) ownerIsLocal() bool {
 
 type rackTakers struct {
 	open []*taker // those that may have room, in turn
-	// These have the rack's partitions, apart by whether they change hands in any case.
+	// The rack's partitions are moving if they go to a new member, and staying if they are with their old owner.
 	moving, staying itemsByRackSet
 	full            bool // no chain of moves makes room here
 }
@@ -126,7 +126,7 @@ func (m *rackMatching) keepLocal(items []*rackItem) {
 	}
 }
 
-// matchAll begins with the partitions that have no owner, since to place them costs no move.
+// matchAll begins with the partitions that have no owner, since placing them costs no move.
 func (m *rackMatching) matchAll(items []*rackItem) {
 	for _, owned := range []bool{false, true} {
 		for _, item := range items {

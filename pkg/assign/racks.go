@@ -21,7 +21,7 @@ type racks struct {
 	brokers []Broker // by id
 	index   map[int32]node
 	rackOf  []int // racks are numbered in the order of their names
-	sizes   []int
+	sizes   []int // the number of brokers in each rack
 	// With a factor of f, a rack has depth[f] replicas or one fewer, or all its brokers if it is smaller than that.
 	depth []int
 }
@@ -57,9 +57,11 @@ func newRacks(brokers []Broker) (*racks, error) {
 	return r, nil
 }
 
+// least and most bound a rack's replicas of a partition that has that factor.
 func (r *racks) least(rack, factor int) int { return min(r.sizes[rack], r.depth[factor]-1) }
 func (r *racks) most(rack, factor int) int  { return min(r.sizes[rack], r.depth[factor]) }
 
+// within counts the brokers of set that are in the rack.
 func (r *racks) within(rack int, set []node) (count int) {
 	for _, b := range set {
 		if r.rackOf[b] == rack {

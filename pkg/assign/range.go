@@ -15,7 +15,7 @@ func Range() Assignor {
 		heedRacks := racks.known() && slices.ContainsFunc(wanted.sets, func(set *topicSet) bool {
 			members := wanted.subscribers(set, 0, set.subscribers)
 			return slices.ContainsFunc(set.topics, func(topic string) bool {
-				return racks.matter(members, []string{topic}, group.Topics)
+				return racks.worthHeeding(members, []string{topic}, group.Topics)
 			})
 		})
 		for _, set := range wanted.sets {
@@ -28,7 +28,7 @@ func Range() Assignor {
 				switch {
 				case heedRacks && len(topics) > 1:
 					cut.giveLocalTogether(racks, topics)
-				case heedRacks && racks.matter(cut.members, topics, group.Topics):
+				case heedRacks && racks.worthHeeding(cut.members, topics, group.Topics):
 					cut.giveLocal(racks, topics[0])
 				}
 				cut.giveRest()

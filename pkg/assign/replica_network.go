@@ -30,6 +30,7 @@ func newReplicaNetwork(l *layout) *replicaNetwork {
 	return n
 }
 
+// tally adds (1) or removes (-1) the item's part in the counts.
 func (n *replicaNetwork) tally(it *item, change int32) {
 	now := n.now(it)
 	for _, from := range now {
@@ -79,7 +80,7 @@ func (n *replicaNetwork) choose(from, to node, cost int) (slot int, gain int32) 
 	var room [sample]int
 	slots := n.fitting(room[:0], from, to, cost)
 
-	// The counts are seldom in the cache. With no choice to make between them, the processor fetches many at once.
+	// Topic counts are seldom in the cache. This loop does not branch on them, so the processor fetches many at once.
 	var gains [sample]int32
 	for i, at := range slots {
 		gains[i] = n.topics.gain(n.held[from][at].topic, from, to)
@@ -108,6 +109,7 @@ func (n *replicaNetwork) fitting(slots []int, from, to node, cost int) []int {
 	return slots
 }
 
+// shiftSlot moves the replica at a slot of from's holdings, and keeps the counts true.
 func (n *replicaNetwork) shiftSlot(from, to node, slot int) {
 	it := n.held[from][slot] // It is a copy, because the move puts another item in the slot.
 	n.tally(&it, -1)

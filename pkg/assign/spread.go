@@ -6,7 +6,7 @@ import "slices"
 // the balance as they are.
 func (n *replicaNetwork) spreadTopics() {
 	const mostRounds = 8
-	limit := n.examined + 1_000_000 + 25*len(n.items) // Its time grows no faster than the cluster.
+	limit := n.examined + 1_000_000 + 25*len(n.items) // This keeps the time in proportion to the cluster.
 	for round, traded := 0, true; traded && round < mostRounds; round++ {
 		traded = false
 		for from := range node(len(n.brokers)) {
@@ -34,6 +34,8 @@ func (n *replicaNetwork) tradeAway(it *item, from node, slot int) bool {
 	return false
 }
 
+// trade shifts the replica at that slot, and another one back if the balance or the moves need it. It does so only
+// if their topics get more even in sum, and reports whether it did.
 func (n *replicaNetwork) trade(it *item, from, to node, slot int) bool {
 	cost := n.movesTo(it, to) - 1
 	gain := n.topics.gain(it.topic, from, to)
