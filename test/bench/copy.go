@@ -60,7 +60,7 @@ func (b *bench) withPayloads(topic string, records int, properties string) []com
 
 func (b *bench) copyGrowth(ctx context.Context) error {
 	topic := func(records int) string { return fmt.Sprint(b.name("grown"), records) }
-	target, usual := b.name("grown-copy"), b.records(5e6)
+	target, usual := b.name("grown-copy"), b.records(3e6)
 	copying := growth("copy, by records of 100 B in zstd batches", usual, func(records int) command {
 		return b.copyCommand(topic(records), target)
 	})

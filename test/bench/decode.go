@@ -68,6 +68,8 @@ func (b *bench) decode(ctx context.Context) error {
 			program("Confluent's Python client, "+format.name, strings.TrimSpace(string(python)), "").
 				with(b.file("decode.py"), b.Bootstrap(), registry.URL, topic, fmt.Sprint(records), b.file(format.file)))
 	}
+	reading := b.kgo("consume", "--from-beginning --until-end --topic "+b.name("Avro")).named("Limit: Avro, not decoded")
+	c.limit = &reading
 	return b.compare(ctx, c)
 }
 

@@ -21,6 +21,7 @@ func (b *bench) dumpLog(ctx context.Context) error {
 	const batchRecords = 16
 	segment := b.file("00000000000000000000.log")
 	defer func() { _ = os.Remove(segment) }()
+	reading := program("Limit: cat", "cat", "").with(segment)
 	for _, job := range []struct {
 		codec kafka.Compression
 		flags string
@@ -36,7 +37,7 @@ func (b *bench) dumpLog(ctx context.Context) error {
 				program("kgo dump-log", b.Kgo, "dump-log "+flags),
 				program("kafka-dump-log.sh", b.JavaTool("dump-log"), flags),
 			},
-			warmUps: 1,
+			limit: &reading, warmUps: 1,
 		})
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 )
 
 // kcatUnhindered lets kcat's queues grow without bound. At its defaults it pauses for a second whenever they fill.
@@ -23,8 +24,9 @@ func (b *bench) produceLines(ctx context.Context) error {
 	return b.compare(ctx, comparison{
 		title:      fmt.Sprintf("Producing %d lines of 100 B, each tool at its defaults", records),
 		contenders: contenders,
-		setUp:      append(b.withLines(source, records), dump), tearDown: b.delete(source),
-		before: b.create(topic), after: b.delete(topic), warmUps: 2,
+		setUp:      slices.Concat(b.withLines(source, records), []command{dump}, b.delete(source)),
+		tearDown:   []command{program("rm", "rm", "").with(dump.stdout)},
+		before:     b.create(topic), after: b.delete(topic), warmUps: 2,
 	})
 }
 

@@ -75,17 +75,18 @@ func groupFlags(count int) string {
 }
 
 func (b *bench) byteGrowth(ctx context.Context) error {
-	topic := func(gb int) string { return fmt.Sprint(b.name("long"), gb) }
-	produce := growth("produce, by GB", 1, func(gb int) command {
-		c := b.kgo("produce", "--topic "+topic(gb))
+	usual := b.records(2.5e5)
+	topic := func(lines int) string { return fmt.Sprint(b.name("long"), lines) }
+	produce := growth("produce, by lines of 1000 B", usual, func(lines int) command {
+		c := b.kgo("produce", "--topic "+topic(lines))
 		c.stdin = b.payloadFile(1000, "none")
-		c.stdinBytes = int64(b.records(1e6) * gb * 1001)
+		c.stdinBytes = int64(lines * 1001)
 		return c
 	})
-	produce.before = slices.Concat(b.create(topic(1)), b.create(topic(10)))
+	produce.before = slices.Concat(b.create(topic(usual)), b.create(topic(10*usual)))
 	produce.after = b.delete(b.name("long.*"))
-	consume := growth("consume, by GB", 1, func(gb int) command {
-		return b.kgo("consume", "--from-beginning --until-end --topic "+topic(gb))
+	consume := growth("consume of those lines", usual, func(lines int) command {
+		return b.kgo("consume", "--from-beginning --until-end --topic "+topic(lines))
 	})
 	consume.setUp = slices.Concat(produce.before, produce.contenders)
 	consume.tearDown = produce.after

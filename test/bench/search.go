@@ -23,6 +23,7 @@ func (b *bench) search(ctx context.Context) error {
 	const filter = "id == 4711"
 	search := b.kgo("consume", "--until-end --topic "+topic)
 	kcat := b.kcat("-C -e -t " + topic + " " + kcatUnhindered)
+	reading := search.with("--from-beginning").named("Limit: kgo consume, with no search")
 	return b.compare(ctx, comparison{
 		title: fmt.Sprintf("Finding one of %d JSON records of 50 to 300 B", records),
 		contenders: []command{
@@ -31,6 +32,7 @@ func (b *bench) search(ctx context.Context) error {
 			search.with("--filter", ".value."+filter+" + 0").named("kgo consume --filter, with arithmetic"),
 			search.with("--grep", `"id":4711,`).named("kgo consume --grep"),
 		},
+		limit: &reading,
 		setUp: append(b.create(topic), load), tearDown: b.delete(topic), warmUps: 2,
 	})
 }

@@ -20,6 +20,7 @@ func TestCopyWithTheFewestACLs(t *testing.T) {
 	group := unique("moved")
 	source.Scatter(t, 1, group)
 	target, flags := copyOf(t, source)
+	flags = strings.TrimPrefix(flags, " --bootstrap-server "+cluster.Bootstrap())
 	_, progress, _ := strings.Cut(flags, "--progress-topic ")
 	line := fmt.Sprintf("copy%s%s--to-bootstrap-server %s --to-command-config %s --groups %s",
 		flags, reader.flags, cluster.SASLAddresses[0], writer.file, group)
