@@ -24,7 +24,7 @@ func (a *Admin) DeleteTopics(ctx context.Context, topics ...string) Results {
 	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(topics))), changesPerRequest) {
 		maps.Copy(deleted, a.mutateTopics(ctx, some, a.askDeleteTopics))
 	}
-	a.awaitTopics(ctx, deleted, func(topic client.TopicMetadata) bool {
+	a.awaitTopics(ctx, deleted, 0, func(topic client.TopicMetadata) bool {
 		return errors.Is(topic.Err, kafka.UnknownTopicOrPartition)
 	})
 	return resultsOf(deleted)
