@@ -112,11 +112,19 @@ func (f *shareFetcher) finishTurn(pause time.Duration) {
 	}
 }
 
-// beginClosing cuts a fetch short if there is nothing to acknowledge. The caller holds the consumer's lock.
+// closePatience lets a fetch with the default fetch.max.wait.ms end by itself.
+const closePatience = time.Second
+
+// beginClosing lets a fetch in flight end. A broker notices a hang-up only after it has responded, and keeps its old
+// view of the group's offsets as long as any session lasts: a member that came in between would not see a reset.
+// The caller holds the consumer's lock.
 func (f *shareFetcher) beginClosing() {
 	f.closing = true
-	if f.epoch == 0 || !f.dueBy.IsZero() && !f.isAcknowledging() {
+	switch {
+	case f.epoch == 0:
 		f.abandon()
+	case !f.dueBy.IsZero() && !f.isAcknowledging():
+		time.AfterFunc(closePatience, f.abandon)
 	}
 	f.wake.Raise()
 }

@@ -3,6 +3,7 @@
 package kafka_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -87,6 +88,20 @@ func TestShortRunsUseUpNoDeliveries(t *testing.T) {
 		}
 	}
 	shareGroups.kgo(t, "--describe --assert lag==0 --wait 1m --group "+topic).output()
+}
+
+// A broker that still has a session of the group passes over a reset. Only one partition has records at the end of a
+// run, so that the other brokers are in the middle of a fetch then.
+func TestAResetRightAfterARunTakesEffect(t *testing.T) {
+	t.Parallel()
+	const partitions, each = 3, 10
+	topic := shareTopic(t, partitions, each, "")
+	kafkatest.Fill(t, cluster.Addresses, topic, 1, 2000, franz.ProducerBatchMaxBytes(1024))
+	flags := " --topic " + topic + " --group " + topic
+	for range 3 {
+		perfShareConsumer.kgo(t, fmt.Sprint("--timeout 30000 --num-records ", partitions*each+2000, flags)).output()
+		shareGroups.kgo(t, "--reset-offsets --to-earliest --execute"+flags).output()
+	}
 }
 
 func TestAShareGroupWithJavaLosesNothingToKilledMembers(t *testing.T) {
