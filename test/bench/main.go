@@ -1,7 +1,7 @@
 //go:build linux
 
-// Bench runs kgo beside its peers on three real brokers, and prints Markdown tables. Its arguments are the beginnings
-// of the names of the cases to run; with none it runs all.
+// Bench runs kgo beside its peers on three real brokers, and prints Markdown tables. Its arguments are the names of
+// the cases to run, or what several have before their hyphen; with none it runs all.
 package main
 
 import (
@@ -41,8 +41,8 @@ func main() {
 	}
 }
 
-func (b *bench) run(prefixes []string) (err error) {
-	chosen, err := choose(b.cases(), prefixes)
+func (b *bench) run(words []string) (err error) {
+	chosen, err := choose(b.cases(), words)
 	if err != nil {
 		return err
 	}
@@ -63,20 +63,28 @@ func (b *bench) run(prefixes []string) (err error) {
 }
 
 // choose keeps the order of the table.
-func choose(all []benchCase, prefixes []string) ([]benchCase, error) {
-	if len(prefixes) == 0 {
+func choose(all []benchCase, words []string) ([]benchCase, error) {
+	if len(words) == 0 {
 		return all, nil
 	}
 	var names []string
 	for _, c := range all {
 		names = append(names, c.name)
 	}
-	for _, prefix := range prefixes {
-		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
-			return nil, fmt.Errorf("no case is named %s; there are %s", prefix, strings.Join(names, ", "))
+	chosen := map[string]bool{}
+	for _, word := range words {
+		if slices.Contains(names, word) {
+			chosen[word] = true
+			continue
+		}
+		unrelated := func(name string) bool { return !strings.HasPrefix(name, word+"-") }
+		family := slices.DeleteFunc(slices.Clone(names), unrelated)
+		if len(family) == 0 {
+			return nil, fmt.Errorf("no case is named %s; there are %s", word, strings.Join(names, ", "))
+		}
+		for _, name := range family {
+			chosen[name] = true
 		}
 	}
-	return slices.DeleteFunc(all, func(c benchCase) bool {
-		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) })
-	}), nil
+	return slices.DeleteFunc(all, func(c benchCase) bool { return !chosen[c.name] }), nil
 }

@@ -7,8 +7,6 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-
-	"github.com/kgo-cli/kgo/internal/testkit/kafkatest"
 )
 
 // The ACLs are those that docs/moving.md lists.
@@ -39,10 +37,11 @@ func TestCopyWithTheFewestACLs(t *testing.T) {
 	source.Digest(t, nil, group).MustEqual(t, target.Digest(t, nil, group))
 }
 
-// fullDisk mounts a small file system that only it sees. Each size lets the backup get further, until it all fits.
+// fullDisk puts a good backup on a small file system that only it sees, and adds to it there. Each size lets the
+// backup get further, until it all fits.
 const fullDisk = `disk=$1 kept=$2; shift 2
-mount -t tmpfs -o size=64k none "$disk" || exit
-for size in 128 192 256 384 512 65536; do
+mount -t tmpfs -o size=128k none "$disk" && cp -R "$kept" "$disk/backup" || exit
+for size in 192 256 320 384 512 65536; do
 	"$@" --dir "$disk/backup"
 	echo "backup: $?"
 	"$1" backup --verify --dir "$disk/backup"
@@ -60,15 +59,18 @@ func TestBackupOnADiskThatFills(t *testing.T) {
 		t.Skip("needs a mount namespace: ", err)
 	}
 	source := newSourceTopic(t, 3, nil)
-	source.Fill(t, 1, 30_000, 2000)
+	source.Fill(t, 1, 500, 100)
 	kept := t.TempDir()
+	runKgo(t, 0, "backup --bootstrap-server "+cluster.Bootstrap()+" --topic "+source.Name+" --dir "+kept)
+	source.Fill(t, 2, 30_000, 2000)
 	printed, err := inNamespace("sh", "-c", fullDisk, "sh", t.TempDir(), kept,
 		cluster.Kgo, "backup", "--bootstrap-server", cluster.Bootstrap(), "--topic", source.Name).CombinedOutput()
-	t.Logf("%s", printed)
-	kafkatest.Must(t, err)
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, printed)
+	}
 	for _, words := range []string{"no space left on device", "backup: 1", "verify: 3"} {
 		if strings.Count(string(printed), words) < 6 {
-			t.Errorf("%q is missing from some of the six runs", words)
+			t.Fatalf("%q is missing from some of the six runs:\n%s", words, printed)
 		}
 	}
 
