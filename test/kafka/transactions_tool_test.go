@@ -114,7 +114,7 @@ func clearHangingTransactions(t *testing.T) {
 	}
 	search := onBrokers() + "find-hanging --broker-id 1 --max-transaction-timeout 0"
 	anyAge := masking(`\d+ *\t\n`)
-	if _, kgo := transactionsTool.same(t, search, anyAge, sortedLines); strings.Count(kgo.stdout.String(), "\nhung") != 3 {
+	if _, kgo := transactionsTool.same(t, search, sortedLines, anyAge); strings.Count(kgo.stdout.String(), "\nhung") != 3 {
 		t.Errorf("%s", &kgo.stdout)
 	}
 	if young := transactionsTool.kgo(t, "find-hanging --broker-id 1").output(); strings.Contains(young, "hung") {
