@@ -144,8 +144,12 @@ func TestDumpLogReadsABrokersFilesAsJavaDoes(t *testing.T) {
 		const deleteHorizon, logAppendTime = 0x40, 0x08
 		rare := slices.Concat(kafkatest.StoredBatch(0, deleteHorizon, record.Content{Key: []byte("k")}),
 			kafkatest.StoredBatch(7, logAppendTime, record.Content{}))
-		dump := sameDump(t, 0, "--print-data-log",
-			append([]string{newSegment(t, kafkatest.LegacySegment()), newSegment(t, rare)}, files...)...)
+		made := []string{newSegment(t, kafkatest.LegacySegment())}
+		parent := t.TempDir()
+		for _, ofEqualHash := range []string{"Aa", "BB"} {
+			made = append(made, writeFile(t, filepath.Join(parent, ofEqualHash, firstSegment+".log"), rare))
+		}
+		dump := sameDump(t, 0, "--print-data-log", append(made, files...)...)
 		for _, want := range []string{
 			"gzip", "snappy", "lz4", "zstd", "endTxnMarker: COMMIT", "endTxnMarker: ABORT", "lastStableOffset",
 			"currentTxnFirstOffset: OptionalLong[", "\noffset: ", "\ntimestamp: ",

@@ -73,6 +73,7 @@ func (f *findings) add(kind findingKind, path string, first, second int64) {
 func (f *findings) print() {
 	for kind := range findingKinds {
 		heading, format := kind.texts()
+		slices.Reverse(f.lists[kind]) // Java's computeIfAbsent puts a key first in its bucket.
 		for _, list := range hashorder.Sorted(f.lists[kind], (*findingList).absolutePath) {
 			var lines []string
 			if heading := heading + list.absolutePath(); heading != f.lastHeading {
