@@ -100,7 +100,8 @@ func (c *Cluster) Restart(ctx context.Context, broker int) error {
 	if c.Attached {
 		return ErrAttached
 	}
-	_, err := c.script(ctx, "kafka", nil, "restart", c.brokersDir(), strconv.Itoa(broker))
+	environment := []string{"KAFKA_VERSION=" + c.Version}
+	_, err := c.script(ctx, "kafka", environment, "restart", c.brokersDir(), strconv.Itoa(broker))
 	return err
 }
 
