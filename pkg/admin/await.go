@@ -60,7 +60,7 @@ func (a *Admin) awaitEveryBrokerFor(
 	waiting.Wait()
 }
 
-// awaitTopics waits for the changes that succeeded.
+// awaitTopics waits for the changes that succeeded. No wait would show those of a topic that the user may not describe.
 func (a *Admin) awaitTopics(
 	ctx context.Context, changes map[string]each.Outcome[done], longer time.Duration,
 	shows func(client.TopicMetadata) bool,
@@ -77,7 +77,9 @@ func (a *Admin) awaitTopics(
 	timeout := spreadTimeout + time.Duration(len(changed))*spreadPerTopic
 	a.awaitEveryBrokerFor(ctx, timeout, longer, func(ctx context.Context, broker client.Route) bool {
 		view, _ := a.client.Metadata(ctx, client.MetadataQuery{Topics: changed, From: broker})
-		return slices.ContainsFunc(view.Topics, func(topic client.TopicMetadata) bool { return !shows(topic) })
+		return slices.ContainsFunc(view.Topics, func(topic client.TopicMetadata) bool {
+			return !shows(topic) && !errors.Is(topic.Err, kafka.TopicAuthorizationFailed)
+		})
 	})
 }
 
@@ -98,9 +100,4 @@ func (a *Admin) awaitPartitions(
 			return changed[tp] && !shows(tp, p)
 		})
 	})
-}
-
-// isHidden is true of a topic that the user may not describe, which no wait would show.
-func isHidden(topic client.TopicMetadata) bool {
-	return errors.Is(topic.Err, kafka.TopicAuthorizationFailed)
 }

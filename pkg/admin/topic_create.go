@@ -63,9 +63,7 @@ func (a *Admin) CreateTopics(ctx context.Context, topics ...NewTopic) Results {
 		return reply.ThrottleMillis, nil
 	}
 	created := a.mutateTopics(ctx, slices.Collect(maps.Keys(byName)), create)
-	a.awaitTopics(ctx, created, newPartitionsLag, func(topic client.TopicMetadata) bool {
-		return topic.Err == nil || isHidden(topic)
-	})
+	a.awaitTopics(ctx, created, newPartitionsLag, func(topic client.TopicMetadata) bool { return topic.Err == nil })
 	return resultsOf(created)
 }
 

@@ -37,7 +37,7 @@ func (a *Admin) GrowTopics(ctx context.Context, growth Growth, topics ...string)
 		return reply.ThrottleMillis, nil
 	})
 	a.awaitTopics(ctx, grown, newPartitionsLag, func(topic client.TopicMetadata) bool {
-		return len(topic.Partitions) >= int(growth.Partitions) || isHidden(topic)
+		return len(topic.Partitions) >= int(growth.Partitions)
 	})
 	return resultsOf(grown)
 }

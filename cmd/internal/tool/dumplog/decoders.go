@@ -65,6 +65,9 @@ func (c *content) clear() {
 // decoder fills in what is to be shown of a record, also if it fails.
 type decoder func(*logfile.Record, *content) error
 
+// skippedRecord is the format of Java's complaint, except in KRaft's log.
+const skippedRecord = "Error at offset %d, skipping. %v"
+
 func (o *options) chooseDecoder(rules *cli.Rules) {
 	whole := []string{offsetsFlag, transactionsFlag, shareStateFlag, metadataFlag, remoteMetadataFlag}
 	o.printData = o.printData || rules.Has(whole...) || rules.Has("key-decoder-class", "value-decoder-class")
@@ -147,7 +150,7 @@ func coordinatorDecoder(coordinator decode.Coordinator) decoder {
 		case isUnknown:
 			c.key.keep(complaint, fmt.Appendf(nil, "Unknown record type %d at offset %d, skipping.", int(unknown), r.Offset))
 		case err != nil:
-			c.key.keep(complaint, fmt.Appendf(nil, "Error at offset %d, skipping. %v", r.Offset, err))
+			c.key.keep(complaint, fmt.Appendf(nil, skippedRecord, r.Offset, err))
 		case r.Value == nil:
 			c.key.keep(document, key)
 			c.value.form = tombstone
@@ -182,7 +185,7 @@ func remoteDecoder(metadata decode.Metadata) decoder {
 			c.value.description, err = decode.AppendRemoteText(c.value.description[:0], value)
 		}
 		if err != nil {
-			c.value.keep(complaint, fmt.Appendf(nil, "Error at offset %d, skipping. %v", r.Offset, err))
+			c.value.keep(complaint, fmt.Appendf(nil, skippedRecord, r.Offset, err))
 			return err
 		}
 		c.value.keep(described, value)
